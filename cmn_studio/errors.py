@@ -1,0 +1,30 @@
+"""Faults in what a user gave us, as opposed to faults in the program."""
+
+from typing import NamedTuple
+
+
+class Position(NamedTuple):
+    """A place in a text; lines and columns count from 1."""
+
+    file: str
+    line: int
+    column: int
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}:{self.column}"
+
+
+class StudioError(Exception):
+    """Bad input. The message names the cause and is fit to show as it is."""
+
+    def __init__(self, message: str, position: Position | None = None) -> None:
+        super().__init__(message, position)
+        self.message = message
+        self.position = position
+
+    def __str__(self) -> str:
+        return f"{self.position}: {self.message}" if self.position else self.message
+
+
+class BudgetError(StudioError):
+    """The work would pass a stated limit."""

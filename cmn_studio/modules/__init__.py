@@ -1,0 +1,1 @@
+"""Neural modules: batched calls, weights and the feature cache."""

@@ -1,0 +1,89 @@
+"""What a plug-in offers. Importing this, or a template, must not import torch or Qt."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from importlib import metadata, resources
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, Protocol
+
+from cmn_studio.errors import StudioError
+
+if TYPE_CHECKING:
+    import torch
+
+Split = Literal["train", "val", "test"]
+Panel = Literal["images", "image", "query", "answers", "tree", "gradients", "knowledge", "train"]
+
+
+class Backbone(Protocol):
+    """The frozen part of perception. It runs once per image and its results are cached."""
+
+    @property
+    def key(self) -> str:
+        """Names the cache, so it must change whenever the features would."""
+
+    def to(self, device: torch.device, /) -> object:
+        """Move to a device."""
+
+    def perceive(
+        self, image: torch.Tensor, boxes: torch.Tensor | None = None
+    ) -> tuple[torch.Tensor, torch.Tensor]:
+        """Return boxes ``[regions, 4]`` and their features ``[regions, size]``.
+
+        ``image`` is upright RGB, uint8, ``[3, height, width]``, on the backbone's device. Boxes
+        are left, top, right, bottom in its pixels. Without ``boxes``, detect the regions.
+        """
+
+
+@dataclass(frozen=True)
+class TourStop:
+    """One card of a template's tour. Its button opens ``image`` and ``query`` in ``panel``."""
+
+    title: str
+    text: str
+    panel: Panel
+    image: str | None = None
+    query: str | None = None
+
+
+@dataclass(frozen=True)
+class Template:
+    """A kind of project, found through the entry point group ``cmn_studio.templates``."""
+
+    summary: str
+    knowledge: tuple[Path, ...] = ()
+    """Rule files, copied into each new project."""
+    load_backbone: Callable[[], Backbone] | None = None
+    load_modules: Callable[[], dict[str, torch.nn.Module]] = dict
+    """New modules with their shipped weights, by the names that ``nn`` clauses use.
+
+    A module takes one tensor ``[items, size]`` of region features per argument and returns
+    probabilities: ``[items, values]`` for a choice, ``[items, 1]`` for a fact.
+    """
+    samples: Mapping[Split, Path] = field(default_factory=dict)
+    """Folders of images and annotations, copied into each new project and imported."""
+    queries: Mapping[str, str] = field(default_factory=dict)
+    """Saved queries by title. The window starts on the first."""
+    tour: tuple[TourStop, ...] = ()
+
+
+BLANK = Template("No vocabulary and no modules: bring your own knowledge and labels")
+
+
+def template_names() -> list[str]:
+    return sorted(metadata.entry_points(group="cmn_studio.templates").names)
+
+
+def load_template(name: str) -> Template:
+    for entry in metadata.entry_points(group="cmn_studio.templates", name=name):
+        template: Template = entry.load()
+        return template
+    known = ", ".join(template_names())
+    raise StudioError(f"there is no template named {name!r}; the installed ones are {known}")
+
+
+def resource(*parts: str) -> Path:
+    """A file or folder under ``resources/``."""
+    return Path(str(resources.files("cmn_resources"))).joinpath(*parts)

@@ -1,0 +1,1 @@
+"""The project folder: its database, undoable commands and file formats."""

@@ -1,0 +1,1 @@
+"""One reader and writer per notation."""

@@ -1,0 +1,1 @@
+"""Shipped files: trained weights, template knowledge bases, demo scenes and the icon."""
