@@ -1,0 +1,94 @@
+"""What a project holds, as plain values that outlive a database session."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from cmn_studio.plugin import Split
+
+Box = tuple[float, float, float, float]
+"""Left, top, right, bottom, in pixels of the upright image."""
+
+Value = str | int | float
+
+
+@dataclass(frozen=True, slots=True)
+class Input:
+    """One image of a sample. ``path`` is None until the file itself is imported."""
+
+    name: str
+    path: Path | None
+    content_hash: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Sample:
+    """What a query is asked about. ``name`` is unique in the project."""
+
+    id: int
+    name: str
+    split: Split | None
+    inputs: tuple[Input, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Region:
+    """A box with a name such as ``o3``, which stays its own within the sample.
+
+    A ``detected`` region came from the backbone rather than from an annotation.
+    """
+
+    name: str
+    box: Box
+    detected: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    """A ground fact about a sample, such as ``color(o3, red)``, said to hold or not."""
+
+    predicate: str
+    arguments: tuple[Value, ...]
+    holds: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Annotations:
+    """A sample's stored regions and labels.
+
+    For a predicate in ``complete``, whatever is not labelled is false.
+    """
+
+    regions: tuple[Region, ...] = ()
+    labels: tuple[Label, ...] = ()
+    complete: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """An imported question or a user's correction. ``answer`` is written as on the command line."""
+
+    id: int
+    sample_id: int
+    text: str
+    query: str | None
+    answer: str | None
+    is_correction: bool
+
+
+@dataclass(frozen=True, slots=True)
+class WeightsVersion:
+    """Adopted weights: a safetensors file in the project for each fine-tuned module."""
+
+    id: int
+    created: str
+    note: str
+    files: Mapping[str, Path]
+
+
+@dataclass(frozen=True, slots=True)
+class ImportReport:
+    """What an import added, as counts by kind, and what it skipped, with the reasons."""
+
+    added: Mapping[str, int]
+    skipped: tuple[str, ...]
