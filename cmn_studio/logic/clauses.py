@@ -1,0 +1,52 @@
+"""Clauses: what every notation is read into."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from cmn_studio.errors import Position, StudioError
+from cmn_studio.logic.terms import Term
+
+CHOICE_TOLERANCE = 1e-9
+
+
+@dataclass(frozen=True, slots=True)
+class Neural:
+    """An ``nn`` annotation.
+
+    With neither ``output`` nor ``values``, the module gives the head's probability. With both,
+    it chooses one of the values. With ``output`` alone, that is bound to the module's tensor.
+    """
+
+    module: Term
+    inputs: tuple[Term, ...]
+    output: Term | None = None
+    values: Term | None = None
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Clause:
+    """A fact or a rule. Several heads are exclusive, and then each has one of ``weights``.
+
+    Clauses compare by identity: two facts written alike are independent.
+    """
+
+    heads: tuple[Term, ...]
+    body: Term | None = None
+    weights: tuple[Term, ...] = ()
+    neural: Neural | None = None
+    position: Position | None = None
+
+    @property
+    def is_fact(self) -> bool:
+        return self.body is None and self.neural is None
+
+
+def check_probabilities(probabilities: Sequence[float], position: Position | None) -> None:
+    for probability in probabilities:
+        if not 0 <= probability <= 1:
+            raise StudioError(f"a probability lies between 0 and 1, not {probability}", position)
+    if (total := sum(probabilities)) > 1 + CHOICE_TOLERANCE:
+        raise StudioError(
+            f"the probabilities of an exclusive choice sum to {total:.12g}, which is more than 1",
+            position,
+        )

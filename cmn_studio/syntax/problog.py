@@ -1,0 +1,125 @@
+"""Reads ProbLog clauses and queries, with DeepProbLog's ``nn`` annotations."""
+
+from cmn_studio.errors import Position, StudioError
+from cmn_studio.logic import arithmetic, goals
+from cmn_studio.logic.clauses import Clause, Neural, check_probabilities
+from cmn_studio.logic.terms import (
+    NIL,
+    Struct,
+    Term,
+    Var,
+    arguments,
+    indicator,
+    is_ground,
+    operands,
+    position_of,
+    split_list,
+    variables,
+)
+from cmn_studio.syntax.operators import INFIX
+from cmn_studio.syntax.parser import Parser
+from cmn_studio.syntax.writer import write
+
+_RESERVED = {goals.NOT, ("not", 1), ("true", 0), ("fail", 0), ("false", 0)} | {
+    (name, 2) for name in INFIX
+}
+
+
+def read_clauses(text: str, file: str) -> list[Clause]:
+    """Raises a located ``StudioError`` at the first fault."""
+    return [
+        _clause(term, position)
+        for term, position in Parser(text, file).sentences()
+        if not _is_harmless_directive(term, position)
+    ]
+
+
+def read_query(text: str, file: str = "query") -> Term:
+    """A goal, with or without ``?-`` and the full stop."""
+    if not text.strip():
+        raise StudioError("the query is empty")
+    goal = read_term(text, file)
+    goal = arguments(goal)[0] if indicator(goal) == ("?-", 1) else goal
+    _check_body(goal, Position(file, 1, 1))
+    return goal
+
+
+def read_term(text: str, file: str = "term") -> Term:
+    return Parser(text, file).lone_term()
+
+
+def _is_harmless_directive(term: Term, position: Position) -> bool:
+    if indicator(term) not in ((":-", 1), ("?-", 1)):
+        return False
+    directive = write(arguments(term)[0])
+    if directive == "use_module(library(lists))":
+        return True
+    raise StudioError(
+        f"the directive {directive} is not supported; to ask a query, write query(Goal).", position
+    )
+
+
+def _clause(term: Term, position: Position) -> Clause:
+    head, body = term, None
+    if indicator(term) in ((":-", 2), ("<-", 2)):
+        head, body = arguments(term)
+        _check_body(body, position)
+    choices = operands(head, ";")
+    weighted = [arguments(choice) for choice in choices if indicator(choice) == ("::", 2)]
+    if not weighted and len(choices) == 1:
+        return Clause((_head(head, position),), body, position=position)
+    if len(weighted) < len(choices):
+        raise StudioError("each head of an exclusive choice needs a probability", position)
+    weights = tuple(weight for weight, _ in weighted)
+    heads = tuple(_head(atom, position) for _, atom in weighted)
+    if any(indicator(weight)[0] == "nn" for weight in weights):
+        if len(heads) > 1:
+            raise StudioError("an nn clause has one head; list its values in nn/4", position)
+        return Clause(heads, body, neural=_neural(weights[0], position), position=position)
+    _check_weights(weights, position)
+    return Clause(heads, body, weights, position=position)
+
+
+def _head(term: Term, position: Position) -> Term:
+    position = position_of(term) or position
+    if indicator(term) == goals.AND:
+        raise StudioError("a clause has one head; is a full stop or :- missing?", position)
+    if not isinstance(term, Struct | str) or indicator(term) in _RESERVED:
+        raise StudioError(f"{write(term)} cannot be the head of a clause", position)
+    return term
+
+
+def _check_body(body: Term, position: Position) -> None:
+    # What looks like count/3 or unique/2 may be the program's own predicate.
+    for goal in goals.calls(body, defined=(goals.COUNT, goals.UNIQUE)):
+        if isinstance(goal, int | float):
+            raise StudioError(f"the number {goal} is not a goal", position)
+        if indicator(goal) in ((":-", 2), ("<-", 2), ("::", 2)):
+            raise StudioError(
+                f"{indicator(goal)[0]} cannot stand inside a goal; is a full stop missing?",
+                position_of(goal),
+            )
+
+
+def _check_weights(weights: tuple[Term, ...], position: Position) -> None:
+    if any(type(weight) is Struct and weight.name == "t" for weight in weights):
+        raise StudioError("learnable weights, t(_), are not supported", position)
+    try:
+        known = [arithmetic.evaluate(weight) for weight in weights if is_ground(weight)]
+    except StudioError as error:
+        raise StudioError(f"bad probability: {error.message}", position) from None
+    check_probabilities(known, position)
+
+
+def _neural(annotation: Term, position: Position) -> Neural:
+    args = arguments(annotation)
+    inputs, tail = split_list(args[1]) if 2 <= len(args) <= 4 else ([], NIL)
+    if not inputs or tail != NIL or not isinstance(args[0], str | Var):
+        raise StudioError(
+            "write nn(module, [Inputs]), nn(module, [Inputs], Output) "
+            "or nn(module, [Inputs], Value, [Values])",
+            position,
+        )
+    if len(args) > 2 and (type(args[2]) is not Var or args[2] in variables(*inputs)):
+        raise StudioError("the third argument of nn must be a variable of its own", position)
+    return Neural(args[0], tuple(inputs), *args[2:])
