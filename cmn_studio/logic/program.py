@@ -1,0 +1,49 @@
+"""Programs: clauses gathered by predicate."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from cmn_studio.errors import StudioError
+from cmn_studio.logic.clauses import Clause
+from cmn_studio.logic.terms import Indicator, indicator
+
+QUERY: Indicator = ("query", 1)
+EVIDENCE: tuple[Indicator, ...] = (("evidence", 1), ("evidence", 2))
+
+
+class Program:
+    """Facts and rules. A ``declared`` predicate may have no clauses, and is then just false."""
+
+    def __init__(self, clauses: Iterable[Clause] = (), declared: Iterable[Indicator] = ()) -> None:
+        self.clauses = tuple(clauses)
+        self.predicates: dict[Indicator, list[Clause]] = {key: [] for key in declared}
+        for clause in self.clauses:
+            for key in {indicator(head) for head in clause.heads}:
+                self.predicates.setdefault(key, []).append(clause)
+
+    @classmethod
+    def from_text(cls, text: str, name: str = "rules") -> Program:
+        """Read ProbLog. ``name`` stands for the file in messages."""
+        from cmn_studio.syntax.problog import read_clauses
+
+        return cls(read_clauses(text, name))
+
+    @classmethod
+    def from_file(cls, *paths: str | os.PathLike[str]) -> Program:
+        """Read one or more ProbLog files as one program."""
+        programs = [cls.from_text(_read(Path(path)), str(path)) for path in paths]
+        return cls(clause for program in programs for clause in program.clauses)
+
+
+def _read(path: Path) -> str:
+    if path.suffix.lower() in (".scm", ".atomese", ".lp"):
+        raise StudioError(f"{path}: Atomese and answer-set programs are not supported")
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise StudioError(f"{path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise StudioError(f"{path}: this is not UTF-8 text; save it as UTF-8") from None

@@ -1,0 +1,99 @@
+"""What operations on a project return, as plain data that can cross to another process."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from cmn_studio.project.records import Box
+
+Facts = Literal["modules", "labels", "both"]
+"""Where facts about images come from."""
+
+
+@dataclass(frozen=True)
+class Concept:
+    """What one module believes of a region. To fix it, correct ``query`` to one of ``options``."""
+
+    name: str
+    module: str
+    query: str
+    options: Mapping[str, float]
+    label: str | None
+
+
+@dataclass(frozen=True)
+class RegionView:
+    name: str
+    box: Box
+    concepts: tuple[Concept, ...]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How a stored question was answered. ``predicted`` is None where nothing answers it."""
+
+    question_id: int
+    image: str
+    text: str
+    query: str
+    expected: str
+    predicted: str | None
+    exact: bool
+
+    @property
+    def right(self) -> bool:
+        return self.predicted == self.expected
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    outcomes: tuple[Outcome, ...]
+
+    @property
+    def errors(self) -> int:
+        return sum(not outcome.right for outcome in self.outcomes)
+
+    @property
+    def accuracy(self) -> float | None:
+        return 1 - self.errors / len(self.outcomes) if self.outcomes else None
+
+
+@dataclass(frozen=True)
+class ModuleInfo:
+    """``blame`` is the module's share of the gradient that the stored corrections send."""
+
+    name: str
+    parameters: int
+    blame: float
+    suspected: bool
+
+
+@dataclass(frozen=True)
+class Run:
+    """A finished fine-tuning run. Nothing changes until it is kept."""
+
+    modules: tuple[str, ...]
+    examples: int
+    notes: tuple[str, ...]
+    """What the user should know: examples left out, or trained through an approximation."""
+    seconds: float
+    before: Evaluation
+    after: Evaluation
+    """Both on the same held-out questions, of which there may be none."""
+    weights: Mapping[str, bytes]
+
+    @property
+    def fixed(self) -> list[Outcome]:
+        return self._changed(now_right=True)
+
+    @property
+    def broken(self) -> list[Outcome]:
+        return self._changed(now_right=False)
+
+    @property
+    def is_worse(self) -> bool:
+        return self.after.errors > self.before.errors
+
+    def _changed(self, *, now_right: bool) -> list[Outcome]:
+        pairs = zip(self.before.outcomes, self.after.outcomes, strict=True)
+        return [new for old, new in pairs if new.right == now_right != old.right]
