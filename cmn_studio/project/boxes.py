@@ -1,0 +1,36 @@
+"""Geometry of boxes, given as left, top, right, bottom."""
+
+from collections.abc import Sequence
+
+from cmn_studio.project.records import Box
+
+
+def overlap(a: Box, b: Box) -> float:
+    """Intersection over union. Equal boxes give 1 even when they have no area."""
+    width = min(a[2], b[2]) - max(a[0], b[0])
+    height = min(a[3], b[3]) - max(a[1], b[1])
+    if width <= 0 or height <= 0:
+        return float(a == b)
+    shared = width * height
+    return shared / (_area(a) + _area(b) - shared)
+
+
+def match_boxes(a: Sequence[Box], b: Sequence[Box], min_overlap: float = 0.3) -> dict[int, int]:
+    """Pair indexes of ``a`` with indexes of ``b``, one to one, the best overlaps first."""
+    pairs = [
+        (-score, i, j)
+        for i, first in enumerate(a)
+        for j, second in enumerate(b)
+        if (score := overlap(first, second)) >= min_overlap
+    ]
+    matches: dict[int, int] = {}
+    taken: set[int] = set()
+    for _, i, j in sorted(pairs):
+        if i not in matches and j not in taken:
+            matches[i] = j
+            taken.add(j)
+    return dict(sorted(matches.items()))
+
+
+def _area(box: Box) -> float:
+    return (box[2] - box[0]) * (box[3] - box[1])

@@ -1,0 +1,49 @@
+"""What readers find in files, before it is matched with what the project has."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from cmn_studio.plugin import Split
+from cmn_studio.project.records import Label, Region
+
+
+@dataclass(frozen=True, slots=True)
+class ImageEntry:
+    path: Path
+    content_hash: str
+
+
+@dataclass(frozen=True, slots=True)
+class SceneEntry:
+    """Annotations of the image with that file name, or with a path that ends that way.
+
+    Labels refer to regions by name; merging may rename both. ``complete`` has the name and arity
+    of each fully labelled predicate. An ``exclusive`` one holds for one last argument at most.
+    """
+
+    image: str
+    split: Split | None
+    regions: Sequence[Region]
+    labels: Sequence[Label]
+    complete: frozenset[tuple[str, int]] = frozenset()
+    exclusive: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True, slots=True)
+class QuestionEntry:
+    image: str
+    split: Split | None
+    text: str
+    query: str | None
+    answer: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Contents:
+    """All that one file holds, unless it is an image. ``knowledge`` is checked ProbLog text."""
+
+    source: Path
+    scenes: Sequence[SceneEntry] = ()
+    questions: Sequence[QuestionEntry] = ()
+    knowledge: str | None = None

@@ -1,0 +1,41 @@
+"""Copies knowledge files into a project, never over a different one."""
+
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+
+from cmn_studio.errors import StudioError
+from cmn_studio.project.formats.entries import Contents
+from cmn_studio.project.history import Change
+from cmn_studio.project.merging.tally import Tally
+
+
+def merge_knowledge(
+    change: Change,
+    stored: Mapping[str, str],
+    files: Sequence[Contents],
+    named: Collection[Path],
+    tally: Tally,
+) -> None:
+    """A clash of names is an error for a file that the user ``named``, and otherwise reported."""
+    # Some file systems ignore case, and a project may be moved to one.
+    names, texts = {name.casefold() for name in stored}, set(stored.values())
+    for file in files:
+        if file.knowledge is None:
+            continue
+        name = f"{file.source.stem}.pl"
+        clash = (
+            f"{file.source}: the project already has a different knowledge file named {name}; "
+            "rename this one to add it, or edit the project's"
+        )
+        # Whatever its name, a second copy would make each probabilistic fact count twice.
+        if file.knowledge in texts:
+            tally.skip("knowledge already in the project", file.source.name)
+        elif name.casefold() not in names:
+            change.write_knowledge(name, file.knowledge)
+            names.add(name.casefold())
+            texts.add(file.knowledge)
+            tally.added["knowledge files"] += 1
+        elif file.source in named:
+            raise StudioError(clash)
+        else:
+            tally.flag(clash)

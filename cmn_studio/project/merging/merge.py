@@ -1,0 +1,66 @@
+"""The one step between every reader and the database."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from sqlalchemy import select
+
+from cmn_studio.plugin import Split
+from cmn_studio.progress import track
+from cmn_studio.project.formats.entries import Contents, ImageEntry
+from cmn_studio.project.history import Change
+from cmn_studio.project.merging.catalogue import Catalogue
+from cmn_studio.project.merging.images import merge_images
+from cmn_studio.project.merging.scenes import merge_scenes
+from cmn_studio.project.merging.tally import Tally
+from cmn_studio.project.schema import QuestionRow
+
+_QUESTION_COLUMNS = ("sample_id", "text", "query", "answer")
+_NO_CORRECTION = {"is_correction": False, "added_labels": None, "replaced_labels": None}
+
+
+def merge(
+    change: Change,
+    images: Sequence[ImageEntry],
+    files: Sequence[Contents],
+    split: Split | None,
+    tally: Tally,
+) -> None:
+    """Add images and annotations. Images go first, so the order of the files does not matter."""
+    catalogue = Catalogue(change, split, tally)
+    merge_images(catalogue, images, tally)
+    scenes = [
+        (catalogue.resolve(scene.image, scene.split, file.source), scene)
+        for file in files
+        for scene in file.scenes
+    ]
+    for file in files:
+        for question in file.questions:
+            catalogue.resolve(question.image, question.split, file.source)
+    catalogue.save()
+    merge_scenes(change, scenes, tally)
+    _merge_questions(change, catalogue, [file for file in files if file.questions], tally)
+
+
+def _merge_questions(
+    change: Change, catalogue: Catalogue, files: Sequence[Contents], tally: Tally
+) -> None:
+    """A question that one file asks twice is stored twice, but never again from another file."""
+    if not files:
+        return
+    columns = [getattr(QuestionRow, name) for name in _QUESTION_COLUMNS]
+    imported = change.connection.execute(select(*columns).where(~QuestionRow.is_correction))
+    stored = Counter(map(tuple, imported))
+    rows = []
+    for file in files:
+        seen: Counter[tuple[object, ...]] = Counter()
+        for question in track(file.questions, "Adding questions"):
+            draft = catalogue.resolve(question.image, question.split, file.source)
+            key = draft.sample_id, question.text, question.query, question.answer
+            seen[key] += 1
+            if seen[key] > stored[key]:
+                stored[key] += 1
+                rows.append(dict(zip(_QUESTION_COLUMNS, key, strict=True), **_NO_CORRECTION))
+            else:
+                tally.skip("questions already in the project", file.source.name)
+    tally.added["questions"] += len(change.insert(QuestionRow, rows))

@@ -1,0 +1,73 @@
+"""Reads samples from the database, and finds the one that a user names."""
+
+import difflib
+from itertools import groupby
+from operator import itemgetter
+from pathlib import Path
+from typing import cast
+
+from sqlalchemy import ColumnElement, Connection, select
+
+from cmn_studio.errors import StudioError
+from cmn_studio.plugin import Split
+from cmn_studio.project.naming import ends_with, listing, locate, name_parts
+from cmn_studio.project.records import Input, Sample
+from cmn_studio.project.schema import InputRow, SampleRow
+
+_NAMES_TO_COMPARE = 500
+
+
+def read_samples(connection: Connection, folder: Path, *where: ColumnElement[bool]) -> list[Sample]:
+    rows = connection.execute(
+        select(
+            SampleRow.id,
+            SampleRow.name,
+            SampleRow.split,
+            InputRow.name,
+            InputRow.relative_path,
+            InputRow.absolute_path,
+            InputRow.content_hash,
+        )
+        .join_from(SampleRow, InputRow)
+        .where(*where)
+        .order_by(SampleRow.name, SampleRow.id, InputRow.id)
+    ).all()
+    samples = []
+    for (id_, name, split), group in groupby(rows, itemgetter(0, 1, 2)):
+        inputs = [
+            Input(
+                role, locate(folder, relative, absolute) if relative and absolute else None, hash_
+            )
+            for _, _, _, role, relative, absolute, hash_ in group
+        ]
+        samples.append(Sample(id_, name, cast(Split | None, split), tuple(inputs)))
+    return samples
+
+
+def find_sample(connection: Connection, folder: Path, name: str) -> Sample:
+    if exact := read_samples(connection, folder, SampleRow.name == name):
+        return exact[0]
+    owners = select(InputRow.sample_id).filter_by(file_name=name_parts(name)[-1])
+    namesakes = read_samples(connection, folder, SampleRow.id.in_(owners))
+    found = [sample for sample in namesakes if _answers_to(sample, name)]
+    if len(found) == 1:
+        return found[0]
+    if found:
+        candidates = listing([sample.name for sample in found])
+        raise StudioError(f"{len(found)} images are named {name}; choose from {candidates}")
+    nearest = [sample.name for sample in namesakes] or _nearest_names(connection, name)
+    hint = f"; did you mean {listing(nearest)}?" if nearest else ""
+    raise StudioError(f"the project has no image named {name}{hint}")
+
+
+def _answers_to(sample: Sample, name: str) -> bool:
+    paths = [str(each.path) for each in sample.inputs if each.path]
+    return any(ends_with(path, name) for path in [sample.name, *paths])
+
+
+def _nearest_names(connection: Connection, name: str) -> list[str]:
+    # Comparing with every name of a large project would take seconds.
+    names, column = select(SampleRow.name).limit(_NAMES_TO_COMPARE), SampleRow.name
+    before = connection.scalars(names.where(column < name).order_by(column.desc())).all()
+    after = connection.scalars(names.where(column > name).order_by(column)).all()
+    return difflib.get_close_matches(name, [*before, *after], n=1)
