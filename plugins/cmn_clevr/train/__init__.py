@@ -1,0 +1,1 @@
+"""Makes the shipped weights: ``python -m cmn_clevr.train --help``."""
