@@ -66,10 +66,11 @@ def _window(example: Example) -> tuple[Tensor, Tensor]:
     if _below(2):
         window = window.flip(1)
         points[:, 0] = _WINDOW_WIDTH - points[:, 0]
-    return window, _target_maps(points / STRIDE, example)
+    return window, target_maps(points / STRIDE, example)
 
 
-def _target_maps(points: Tensor, example: Example) -> Tensor:
+def target_maps(points: Tensor, example: Example) -> Tensor:
+    """What the detector should give on a window in which the centres are ``points`` cells in."""
     rows, columns = _WINDOW_HEIGHT // STRIDE, _WINDOW_WIDTH // STRIDE
     across = (points[:, 0, None, None] - 0.5 - torch.arange(columns)).expand(-1, rows, -1)
     down = (points[:, 1, None, None] - 0.5 - torch.arange(rows)[:, None]).expand(-1, -1, columns)

@@ -1,0 +1,1 @@
+"""Makes the demo's files: ``python -m cmn_demo.make --help``."""
