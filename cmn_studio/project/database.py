@@ -93,9 +93,8 @@ class Database:
                 yield connection
         except DBAPIError as error:
             primary_code = getattr(error.orig, "sqlite_errorcode", 0) & 0xFF
-            if primary_code not in _CAUSES:
-                raise
-            raise StudioError(f"{self.path}: {_CAUSES[primary_code]}") from error
+            cause = _CAUSES.get(primary_code, f"the database may be damaged ({error.orig})")
+            raise StudioError(f"{self.path}: {cause}") from error
         except UnicodeEncodeError as error:
             raise StudioError(f"{error.object[:80]!a} is not valid Unicode text") from None
 

@@ -55,10 +55,12 @@ def _files(path: Path, tally: Tally) -> Iterator[Path]:
     if not path.is_dir():
         yield path
         return
+
+    def flag(error: OSError) -> None:
+        tally.flag(f"cannot read {error.filename}: {error.strerror}")
+
     visited = set()
-    for parent, folders, names in os.walk(
-        path, lambda error: tally.flag(f"cannot read {error.filename}: {error.strerror}"), True
-    ):
+    for parent, folders, names in os.walk(path, onerror=flag, followlinks=True):
         checkpoint()
         if (folder := Path(parent).resolve()) in visited:
             folders.clear()

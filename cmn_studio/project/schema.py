@@ -1,6 +1,6 @@
 """The database's tables. Any change here needs a migration and a new ``VERSION``."""
 
-from typing import Annotated, Any, ClassVar
+from typing import Annotated
 
 from sqlalchemy import ForeignKey, Index, MetaData
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
@@ -32,7 +32,7 @@ class Content(Base):
     """A table that only commands change. Ids are never reused, so a stale one finds nothing."""
 
     __abstract__ = True
-    __table_args__: ClassVar[Any] = {"sqlite_autoincrement": True}
+    __table_args__ = ({"sqlite_autoincrement": True},)
 
     id: Mapped[int] = mapped_column(primary_key=True, sort_order=-1)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import shutil
-from contextlib import AbstractContextManager, closing
+from contextlib import AbstractContextManager, closing, suppress
 from pathlib import Path
 from typing import Any, Self
 
@@ -51,6 +51,10 @@ class Store:
         except BaseException:
             self.close()
             raise
+        # The cache may be deleted, and version control drops empty folders.
+        with suppress(OSError):
+            for name in layout.SUBFOLDERS:
+                (self.folder / name).mkdir(exist_ok=True)
 
     @classmethod
     def create(cls, folder: Path | str, template: str) -> Store:
@@ -61,8 +65,6 @@ class Store:
                 raise StudioError(f"cannot create a project in {folder}: the folder is not empty")
             folder.mkdir(parents=True, exist_ok=True)
             _create_database(folder, template)
-            for name in layout.SUBFOLDERS:
-                (folder / name).mkdir()
         return cls(folder)
 
     @staticmethod

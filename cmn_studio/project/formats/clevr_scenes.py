@@ -21,6 +21,7 @@ from cmn_studio.project.records import Box, Label, Region
 _FOCAL_LENGTH = 525  # In pixels: a 35 mm lens, a 32 mm sensor and an image 480 wide.
 _RADII = {"large": 0.7, "small": 0.35}
 _MARGIN = 1.15  # Cubes and cylinders reach further than a sphere of the same radius.
+_NEAREST = 1e-3
 _EXCLUSIVE = frozenset(clevr.ATTRIBUTES)
 
 
@@ -60,10 +61,13 @@ def _box(thing: Record) -> Box:
         return left, top, right, bottom
     x, y, depth = numbers(thing, "pixel_coords", 3)
     radius = _RADII.get(required(thing, str, "size"))
-    if radius is None or depth <= 0:
+    if radius is None or depth < _NEAREST:
         raise StudioError('without a "bbox" it needs a positive depth and the size large or small')
-    half = round(_MARGIN * _FOCAL_LENGTH * radius / depth, 2)
-    return max(x - half, 0), max(y - half, 0), x + half, y + half
+    half = _MARGIN * _FOCAL_LENGTH * radius / depth
+    left, top, right, bottom = (
+        round(max(side, 0), 2) for side in (x - half, y - half, x + half, y + half)
+    )
+    return left, top, right, bottom
 
 
 def _attribute_labels(region: str, thing: Record) -> list[Label]:

@@ -1,0 +1,40 @@
+import pytest
+from PIL import ExifTags, Image, ImageChops, ImageStat
+
+from cmn_studio.errors import StudioError
+from cmn_studio.project.images import load_image
+
+
+def test_a_rotated_photo_is_upright(tmp_path):
+    image, exif = Image.new("RGB", (60, 40)), Image.Exif()
+    image.paste("white", (0, 0, 20, 10))
+    exif[ExifTags.Base.Orientation] = 6
+    image.save(tmp_path / "a.jpg", exif=exif)
+    upright = load_image(tmp_path / "a.jpg")
+    assert upright.size == (40, 60)
+    assert upright.point(lambda value: value > 127).getbbox() == (30, 0, 40, 20)
+
+
+@pytest.mark.parametrize(
+    ("mode", "value", "expected"),
+    [("I;16", 257 * 100, 100), ("LA", (0, 0), 255), ("RGBA", (9, 9, 9, 255), 9), ("1", 1, 255)],
+)
+def test_other_modes_become_rgb(tmp_path, mode, value, expected):
+    Image.new(mode, (2, 2), value).save(tmp_path / "a.png")
+    assert load_image(tmp_path / "a.png").getpixel((0, 0)) == (expected,) * 3
+
+
+def test_a_fault_names_the_file(tmp_path):
+    with pytest.raises(StudioError, match=r"a\.png is missing"):
+        load_image(tmp_path / "a.png")
+    (tmp_path / "a.png").write_text("not a picture")
+    with pytest.raises(StudioError, match=r"a\.png: not a known image format"):
+        load_image(tmp_path / "a.png")
+
+
+def test_real_awkward_images_load_and_all_orientations_agree(real_data):
+    images = {path.name: load_image(path) for path in (real_data / "awkward_images").iterdir()}
+    assert {image.mode for image in images.values()} == {"RGB"}
+    first, *others = (images[f"Landscape_{number}.jpg"].convert("L") for number in range(1, 9))
+    for other in others:
+        assert ImageStat.Stat(ImageChops.difference(first, other)).mean[0] < 20
