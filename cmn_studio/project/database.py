@@ -3,10 +3,11 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
+from json import JSONDecodeError
 from pathlib import Path
 
 from sqlalchemy import Connection, QueuePool, create_engine
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy.exc import DBAPIError, NoResultFound
 
 from cmn_studio.errors import StudioError
 from cmn_studio.project.schema import VERSION
@@ -95,6 +96,9 @@ class Database:
             primary_code = getattr(error.orig, "sqlite_errorcode", 0) & 0xFF
             cause = _CAUSES.get(primary_code, f"the database may be damaged ({error.orig})")
             raise StudioError(f"{self.path}: {cause}") from error
+        except (JSONDecodeError, NoResultFound, UnicodeDecodeError) as error:
+            # SQLite has no checksums, so damage may first show in what it returns.
+            raise StudioError(f"{self.path}: {_DAMAGED}") from error
         except UnicodeEncodeError as error:
             raise StudioError(f"{error.object[:80]!a} is not valid Unicode text") from None
 

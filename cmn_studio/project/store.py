@@ -47,7 +47,7 @@ class Store:
         self._history = History(self._database, self.folder)
         try:
             self._database.bring_up_to_date()
-            self.template: str = self._rows(select(ProjectRow.template))[0].template
+            self.template: str = self._project().template
         except BaseException:
             self.close()
             raise
@@ -83,7 +83,7 @@ class Store:
 
     def revision(self) -> int:
         """Grows with every command, undo and redo, in whichever process."""
-        revision: int = self._rows(select(ProjectRow.revision))[0].revision
+        revision: int = self._project().revision
         return revision
 
     def samples(self) -> list[Sample]:
@@ -150,8 +150,9 @@ class Store:
         return {row.title: row.query for row in rows}
 
     def setting(self, key: str, default: Any = None) -> Any:
-        rows = self._rows(select(SettingRow.value).filter_by(key=key))
-        return json.loads(rows[0].value) if rows else default
+        with self._database.reading() as connection:
+            value = connection.scalar(select(SettingRow.value).filter_by(key=key))
+            return default if value is None else json.loads(value)
 
     def set_setting(self, key: str, value: Any) -> None:
         """Keep a JSON value of the view's state. This is no command: it cannot be undone."""
@@ -188,12 +189,19 @@ class Store:
         self._history.clear()
 
     def _weights(self, *where: ColumnElement[bool]) -> list[WeightsVersion]:
-        versions = []
-        for row in self._rows(select(WeightsRow).where(*where).order_by(WeightsRow.id)):
-            hashes = json.loads(row.hashes)
-            files = {module: layout.weights_path(self.folder, hashes[module]) for module in hashes}
-            versions.append(WeightsVersion(row.id, row.created, row.note, files))
-        return versions
+        with self._database.reading() as connection:
+            rows = connection.execute(select(WeightsRow).where(*where).order_by(WeightsRow.id))
+            return [
+                WeightsVersion(row.id, row.created, row.note, self._files(json.loads(row.hashes)))
+                for row in rows
+            ]
+
+    def _files(self, hashes: dict[str, str]) -> dict[str, Path]:
+        return {module: layout.weights_path(self.folder, hashes[module]) for module in hashes}
+
+    def _project(self) -> Any:
+        with self._database.reading() as connection:
+            return connection.execute(select(ProjectRow)).one()
 
     def _rows(self, statement: Select[*tuple[Any, ...]]) -> list[Any]:
         with self._database.reading() as connection:

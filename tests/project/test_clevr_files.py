@@ -99,6 +99,16 @@ def test_a_files_split_covers_its_records(tmp_path, written, split):
     assert read_file(write_json(tmp_path / "q.json", document)).questions[0].split == split
 
 
+@pytest.mark.parametrize(("typed", "value"), [(" RED ", "red"), ("Red.", "red"), ("Teal", "Teal")])
+def test_clevrs_own_words_get_their_usual_spelling(read_question, tmp_path, typed, value):
+    steps = program("scene filter_color:red exist")
+    steps[1]["value_inputs"] = [typed]
+    entry = read_question(question("a.png", program=steps, answer=typed))
+    assert (read_query(entry.query).args[1], entry.answer) == (value, value)
+    (graph,) = read_file(write_scenes(tmp_path / "s.json", scene("a.png", typed))).scenes
+    assert Label("color", ("o0", value)) in graph.labels
+
+
 def test_a_question_may_carry_its_own_query(read_question):
     assert read_question(question("a.png", query="toy(X)", program=RED_COUNT)).query == "toy(X)"
     with pytest.raises(StudioError, match=r'q\.json: question 1 of 1: query:1:.*"How many\?"'):

@@ -48,7 +48,7 @@ def test_translation(steps, query):
     assert read_query(query)
 
 
-@pytest.mark.parametrize("value", ["Red", "_", "light blue", "it's", "x), fail, y(z", "a\\", "3"])
+@pytest.mark.parametrize("value", ["Teal", "_", "light blue", "it's", "x), fail, y(z", "a\\", "3"])
 def test_a_value_is_never_read_as_syntax(value):
     steps = program("scene filter_color:red exist")
     steps[1]["value_inputs"] = [value]

@@ -1,3 +1,4 @@
+import os
 import shutil
 import sqlite3
 import subprocess
@@ -81,6 +82,28 @@ def test_a_damaged_database_is_named_and_left_alone(store, kept):
     with pytest.raises(StudioError, match=f"{DATABASE}: .*damaged"):
         Store(store.folder)
     assert path.read_bytes().startswith(damaged)
+
+
+def test_damage_that_sqlite_does_not_notice_is_named(store, sample_id):
+    run_sql(store.folder / DATABASE, "UPDATE labels SET arguments = arguments || '?'")
+    run_sql(store.folder / DATABASE, "UPDATE patches SET content = x'00'")
+    with pytest.raises(StudioError, match="database is damaged"):
+        store.annotations(sample_id)
+    with pytest.raises(StudioError, match="undo history is damaged"):
+        store.undo()
+
+
+@pytest.mark.skipif(
+    not hasattr(os, "geteuid") or os.geteuid() == 0, reason="file modes do not bind this user"
+)
+def test_a_read_only_project_says_so(store):
+    store.close()
+    store.folder.chmod(0o555)
+    try:
+        with pytest.raises(StudioError, match="read-only"):
+            Store(store.folder)
+    finally:
+        store.folder.chmod(0o755)
 
 
 def test_another_process_shares_the_history_and_needs_no_heavy_library(store):

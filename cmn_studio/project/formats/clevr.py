@@ -1,5 +1,7 @@
 """What CLEVR's scene and question files have in common."""
 
+import unicodedata
+from functools import lru_cache
 from typing import Any, get_args
 
 from cmn_studio.errors import StudioError
@@ -10,6 +12,19 @@ ATTRIBUTES = ("color", "shape", "size", "material")
 RELATIONS = ("left", "right", "front", "behind")
 
 _SPLITS: dict[str, Split] = {split: split for split in get_args(Split)}
+_WORDS = {
+    *("gray", "red", "blue", "green", "brown", "purple", "cyan", "yellow"),
+    *("cube", "sphere", "cylinder", "small", "large", "rubber", "metal"),
+    *("yes", "no", "true", "false"),
+    *RELATIONS,
+}
+
+
+@lru_cache
+def word(text: str) -> str:
+    """One of CLEVR's own words in its usual spelling, however it was typed; any other as it is."""
+    plain = unicodedata.normalize("NFKC", text).strip().removesuffix(".").lower()
+    return plain if plain in _WORDS else text.strip()
 
 
 def records_in(document: Any, key: str, marks: set[str]) -> list[Any] | None:

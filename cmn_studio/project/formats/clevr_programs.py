@@ -10,7 +10,7 @@ from itertools import chain, count
 from typing import Any, NamedTuple
 
 from cmn_studio.errors import StudioError
-from cmn_studio.project.formats.clevr import ATTRIBUTES, RELATIONS
+from cmn_studio.project.formats.clevr import ATTRIBUTES, RELATIONS, word
 from cmn_studio.project.formats.json_values import checked, optional, required, shown
 from cmn_studio.syntax.writer import write
 
@@ -93,9 +93,12 @@ def _literal(function: str, literals: list[Any]) -> str:
     if len(literals) != _SIGNATURES[function].literals:
         wanted = "one value" if _SIGNATURES[function].literals else "no value"
         raise StudioError(f"{function} takes {wanted}, but is given {shown(literals)}")
-    if function == "relate" and literals[0] not in RELATIONS:
-        raise StudioError(f"the relation {shown(literals[0])} is none of {', '.join(RELATIONS)}")
-    return _quoted(checked(literals[0], str, f"the value of {function}")) if literals else ""
+    if not literals:
+        return ""
+    value = word(checked(literals[0], str, f"the value of {function}"))
+    if function == "relate" and value not in RELATIONS:
+        raise StudioError(f"the relation {shown(value)} is none of {', '.join(RELATIONS)}")
+    return _quoted(value)
 
 
 @lru_cache

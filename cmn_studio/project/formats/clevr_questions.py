@@ -11,7 +11,7 @@ from cmn_studio.project.formats.entries import Contents, QuestionEntry
 from cmn_studio.project.formats.json_values import Record, optional, read_each, shown
 from cmn_studio.syntax.problog import read_query
 
-_TRUTH_WORDS = {"yes": "yes", "true": "yes", "no": "no", "false": "no"}
+_TRUTH_WORDS = {"true": "yes", "false": "no"}
 
 
 def read(path: Path, document: Any) -> Contents | None:
@@ -47,5 +47,5 @@ def _answer(value: Any) -> str | None:
         raise StudioError(f'"answer" must be one value, not {shown(value)}')
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    text = "" if value is None else str(value).strip()
-    return _TRUTH_WORDS.get(text.lower(), text) or None
+    text = "" if value is None else clevr.word(str(value))
+    return _TRUTH_WORDS.get(text, text) or None

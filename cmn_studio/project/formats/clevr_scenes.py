@@ -60,7 +60,7 @@ def _box(thing: Record) -> Box:
             raise StudioError(f'"bbox" is left, top, right, bottom, not {shown(thing["bbox"])}')
         return left, top, right, bottom
     x, y, depth = numbers(thing, "pixel_coords", 3)
-    radius = _RADII.get(required(thing, str, "size"))
+    radius = _RADII.get(clevr.word(required(thing, str, "size")))
     if radius is None or depth < _NEAREST:
         raise StudioError('without a "bbox" it needs a positive depth and the size large or small')
     half = _MARGIN * _FOCAL_LENGTH * radius / depth
@@ -72,7 +72,9 @@ def _box(thing: Record) -> Box:
 
 def _attribute_labels(region: str, thing: Record) -> list[Label]:
     values = {name: optional(thing, str, name) for name in clevr.ATTRIBUTES}
-    attributes = [_label(name, region, value) for name, value in values.items() if value]
+    attributes = [
+        _label(name, region, clevr.word(value)) for name, value in values.items() if value
+    ]
     return [_label("object", region), *attributes]
 
 

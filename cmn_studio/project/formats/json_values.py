@@ -17,8 +17,15 @@ _LARGEST_NUMBER = 1e15
 
 
 def load_json(path: Path) -> Any:
+    """Equal steps of programs come back as one shared object, so change nothing in the result."""
+    steps: dict[str, Record] = {}
+
+    def share(record: Record) -> Record:
+        # A question file repeats a few hundred steps, which would be most of its memory.
+        return steps.setdefault(repr(record), record) if "inputs" in record else record
+
     try:
-        return json.loads(read_text(path))
+        return json.loads(read_text(path), object_hook=share)
     except json.JSONDecodeError as error:
         position = Position(str(path), error.lineno, error.colno)
         raise StudioError(f"this is not valid JSON: {error.msg}", position) from None
