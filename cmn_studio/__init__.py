@@ -1,1 +1,28 @@
-"""CMN Studio."""
+"""CMN Studio: inspect, correct and fine-tune neuro-symbolic models."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from cmn_studio.errors import StudioError
+    from cmn_studio.logic.program import Program
+    from cmn_studio.model import Model
+    from cmn_studio.studio.project import Project
+    from cmn_studio.studio.solve import solve
+
+__all__ = ["Model", "Program", "Project", "StudioError", "solve"]
+
+# Loaded on first use: the window and ``--help`` must start without torch.
+_HOMES = {
+    "Model": "model",
+    "Program": "logic.program",
+    "Project": "studio.project",
+    "StudioError": "errors",
+    "solve": "studio.solve",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from cmn_studio.errors import Position, StudioError
-from cmn_studio.logic.terms import Term
+from cmn_studio.logic.terms import Term, Var, variables
 
 CHOICE_TOLERANCE = 1e-9
 
@@ -39,6 +39,25 @@ class Clause:
     @property
     def is_fact(self) -> bool:
         return self.body is None and self.neural is None
+
+    @property
+    def is_random(self) -> bool:
+        if self.neural:
+            return self.neural.output is None or self.neural.values is not None
+        return bool(self.weights)
+
+    @property
+    def annotation(self) -> tuple[Term, ...]:
+        """The terms written before ``::``."""
+        if not (neural := self.neural):
+            return self.weights
+        parts = (neural.module, *neural.inputs, neural.output, neural.values)
+        return tuple(part for part in parts if part is not None)
+
+    def variables(self) -> list[Var]:
+        """Each variable once, in the order in which a derivation lists their values."""
+        body = () if self.body is None else (self.body,)
+        return list(dict.fromkeys(variables(*self.heads, *self.annotation, *body)))
 
 
 def check_probabilities(probabilities: Sequence[float], position: Position | None) -> None:

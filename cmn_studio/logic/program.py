@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 
 from cmn_studio.errors import StudioError
 from cmn_studio.logic.clauses import Clause
 from cmn_studio.logic.terms import Indicator, indicator
+from cmn_studio.syntax.problog import read_clauses
 
 QUERY: Indicator = ("query", 1)
 EVIDENCE: tuple[Indicator, ...] = (("evidence", 1), ("evidence", 2))
@@ -27,8 +29,6 @@ class Program:
     @classmethod
     def from_text(cls, text: str, name: str = "rules") -> Program:
         """Read ProbLog. ``name`` stands for the file in messages."""
-        from cmn_studio.syntax.problog import read_clauses
-
         return cls(read_clauses(text, name))
 
     @classmethod
@@ -36,6 +36,11 @@ class Program:
         """Read one or more ProbLog files as one program."""
         programs = [cls.from_text(_read(Path(path)), str(path)) for path in paths]
         return cls(clause for program in programs for clause in program.clauses)
+
+
+@cache
+def library() -> Program:
+    return Program.from_text(_read(Path(__file__).with_name("lists.pl")), "library(lists)")
 
 
 def _read(path: Path) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple, TypeAlias
 
@@ -83,6 +84,12 @@ Indicator: TypeAlias = tuple[str, int]
 """A predicate's name and arity."""
 
 NIL = "[]"
+
+_serials = itertools.count(1)
+
+
+def fresh_variable() -> Var:
+    return Var("_", next(_serials))
 
 
 def is_ground(term: Term) -> bool:

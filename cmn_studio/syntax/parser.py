@@ -1,11 +1,10 @@
 """Reads terms from tokens, by operator precedence."""
 
-import itertools
 import math
 from collections.abc import Iterator
 
 from cmn_studio.errors import Position, StudioError
-from cmn_studio.logic.terms import NIL, Name, Real, Struct, Term, Text, Var, join, make_list
+from cmn_studio.logic.terms import NIL, Name, Real, Struct, Term, Text, Var, fresh_variable, join, make_list
 from cmn_studio.syntax.operators import ARGUMENT_PRIORITY, CLAUSE_PRIORITY, INFIX, PREFIX
 from cmn_studio.syntax.tokens import Token, is_variable, tokenize, unquote
 
@@ -17,7 +16,6 @@ class Parser:
     def __init__(self, text: str, file: str) -> None:
         self._tokens = tokenize(text.removeprefix("\ufeff"), file)
         self._next = next(self._tokens)
-        self._serials = itertools.count(1)
         self._depth = 0
         self._in_goal = False
 
@@ -84,7 +82,7 @@ class Parser:
                     f"{token.text} is a variable; a predicate's name starts in lower case",
                     token.position,
                 )
-            return Var(token.text, next(self._serials) if token.text == "_" else 0)
+            return fresh_variable() if token.text == "_" else Var(token.text)
         return self._named(token)
 
     def _named(self, token: Token) -> Term:
