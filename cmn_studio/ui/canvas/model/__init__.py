@@ -1,0 +1,1 @@
+"""The graph behind the canvas and its translation to and from text. Nothing here uses Qt."""
