@@ -36,9 +36,10 @@ def _sorted(goal: Term, given: set[Var], defined: Container[Indicator]) -> Term:
     for conjunct in conjuncts:
         parts.append(_sorted_inside(conjunct, bound, defined))
         bound |= binds(conjunct, defined)
-    if not order_matters(conjuncts, given, defined):
-        parts.sort(key=_blind)
-    return join(parts, ",")
+    if order_matters(conjuncts, given, defined):
+        # Marked, or it could equal the sorted form of the same goals in a sound order.
+        return Struct("$in_order", tuple(parts))
+    return join(sorted(parts, key=_blind), ",")
 
 
 def _sorted_inside(goal: Term, given: set[Var], defined: Container[Indicator]) -> Term:

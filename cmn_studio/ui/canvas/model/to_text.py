@@ -1,13 +1,17 @@
 """Writes the query that a graph stands for."""
 
+import itertools
 from typing import NamedTuple
 
 from cmn_studio.logic import goals
-from cmn_studio.logic.terms import Struct, Term, Var, compound, join, substitute
+from cmn_studio.logic.terms import Struct, Term, Var, compound, join, substitute, variables
 from cmn_studio.ui.canvas.model import names
 from cmn_studio.ui.canvas.model.graph import SAME_AS, Graph, Kind, NodeId, Wording
 from cmn_studio.ui.canvas.model.ports import Sort, mismatches, output_sort, parsed, ports
 from cmn_studio.ui.canvas.model.scope import OBJECT, Origin, Scope, UnfinishedError
+
+_UNNAMED = "_?"
+"""Stands in until the query is whole, so that variables are lettered in order of appearance."""
 
 
 class Written(NamedTuple):
@@ -43,7 +47,7 @@ class _Writer:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
         self._top = self._scope()
-        self._hidden = names.hidden_variables(names.typed_names(graph))
+        self._hidden = (Var(_UNNAMED, serial) for serial in itertools.count())
         self._answer_names = names.answer_names(graph)
         self._held: dict[NodeId, Term] = {}
         self._renamed: dict[Var, Term] = {}
@@ -55,8 +59,13 @@ class _Writer:
                 self._member(answer, self._top)
             else:
                 self._require(self._graph.operands(answer)[0], self._top)
-        query = substitute(self._close(self._top), self._renamed)
-        return Written(query, [(n, substitute(goal, self._renamed)) for n, goal in self._goals])
+        query = self._close(self._top)
+        letters = names.hidden_variables(names.typed_names(self._graph))
+        for variable in variables(query):
+            if variable.name == _UNNAMED and variable not in self._renamed:
+                self._renamed[variable] = next(letters)
+        named = [(node, substitute(goal, self._renamed)) for node, goal in self._goals]
+        return Written(substitute(query, self._renamed), named)
 
     def _require(self, node_id: NodeId, scope: Scope) -> None:
         """Add the goals under which a yes-or-no node says yes."""
