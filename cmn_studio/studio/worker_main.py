@@ -1,0 +1,141 @@
+"""The worker process: reads requests from standard input and runs them in lanes."""
+
+import faulthandler
+import os
+import pickle
+import signal
+import sys
+import time
+import traceback
+from dataclasses import dataclass, field
+from queue import SimpleQueue
+from threading import Event, Lock, Thread
+from typing import IO
+
+from cmn_studio.errors import StudioError
+from cmn_studio.progress import Cancelled, Progress, Watcher, checkpoint, watched_by
+from cmn_studio.studio.worker_messages import (
+    Cancel,
+    Dropped,
+    Failed,
+    Finished,
+    Lane,
+    Progressed,
+    Reply,
+    Request,
+    read_messages,
+)
+from cmn_studio.studio.worker_operations import Operator
+
+PROGRESS_SECONDS = 0.05
+GIVE_WAY_SECONDS = 0.3
+SWITCH_SECONDS = 0.001
+
+
+@dataclass
+class Job:
+    request: Request
+    cancelled: Event = field(default_factory=Event)
+    ended: Event = field(default_factory=Event)
+    last_report: float = 0.0
+
+
+class Server:
+    def __init__(self, replies: IO[bytes], device: str | None) -> None:
+        self._replies = replies
+        self._sending = Lock()
+        self._jobs: dict[int, Job] = {}
+        self._queues: dict[Lane, SimpleQueue[Job]] = {lane: SimpleQueue() for lane in Lane}
+        for lane, queue in self._queues.items():
+            work = (queue, Operator(device))
+            Thread(target=self._run_lane, args=work, name=lane.value, daemon=True).start()
+
+    def serve(self, requests: IO[bytes]) -> None:
+        """Returns once the window has gone and its durable calls are done."""
+        for message in read_messages(requests):
+            if not isinstance(message, Cancel):
+                self._accept(message)
+            elif job := self._jobs.get(message.id):
+                job.cancelled.set()
+        left = list(self._jobs.values())
+        for job in left:
+            if not job.request.call.durable:
+                job.cancelled.set()
+        for job in left:
+            if job.request.call.durable:
+                job.ended.wait()
+
+    def _accept(self, request: Request) -> None:
+        call = request.call
+        if call.lane.newest_wins:
+            for older in self._jobs_in(call.lane):
+                if older.request.call.operation == call.operation:
+                    older.cancelled.set()
+        job = self._jobs[request.id] = Job(request)
+        self._queues[call.lane].put(job)
+
+    def _jobs_in(self, lane: Lane) -> list[Job]:
+        return [job for job in list(self._jobs.values()) if job.request.call.lane is lane]
+
+    def _run_lane(self, queue: SimpleQueue[Job], operator: Operator) -> None:
+        while True:
+            job = queue.get()
+            self._send(self._run(job, operator))
+            del self._jobs[job.request.id]
+            job.ended.set()
+
+    def _run(self, job: Job, operator: Operator) -> Reply:
+        request = job.request
+        try:
+            with watched_by(Watcher(lambda progress: self._report(job, progress), job.cancelled)):
+                checkpoint()
+                return Finished(request.id, operator.run(request.call))
+        except Cancelled:
+            return Dropped(request.id)
+        except StudioError as error:
+            # A subclass may live in a module that the window must not import.
+            return Failed(request.id, StudioError(error.message, error.position))
+        except OSError as error:
+            return Failed(request.id, StudioError(str(error)))
+        except Exception as error:
+            traceback.print_exc()
+            what = f"{type(error).__name__}: {error}"
+            return Failed(request.id, StudioError(f"{request.call.operation} failed with {what}"))
+
+    def _report(self, job: Job, progress: Progress) -> None:
+        now = time.monotonic()
+        if progress.detail is not None or now - job.last_report >= PROGRESS_SECONDS:
+            job.last_report = now
+            self._send(Progressed(job.request.id, progress))
+        # Lanes share one interpreter, so long work pauses while the user waits for an answer.
+        if job.request.call.lane.is_background and (waiting := self._jobs_in(Lane.QUERIES)):
+            waiting[-1].ended.wait(GIVE_WAY_SECONDS)
+
+    def _send(self, reply: Reply) -> None:
+        try:
+            message = pickle.dumps(reply)
+        except (pickle.PicklingError, TypeError, AttributeError) as error:
+            message = pickle.dumps(Failed(reply.id, StudioError(f"unsendable result: {error}")))
+        try:
+            with self._sending:
+                self._replies.write(message)
+                self._replies.flush()
+        except OSError:
+            pass  # The window has gone; its durable calls must still run.
+
+
+def main() -> None:
+    # Keep the pipe to ourselves, so that a module's print() cannot corrupt a reply.
+    replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    # Ctrl+C reaches the whole process group, and the window decides what it means.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    faulthandler.enable()
+    sys.setswitchinterval(SWITCH_SECONDS)
+    Server(replies, sys.argv[1] or None).serve(sys.stdin.buffer)
+    # A normal exit would wait for, or crash in, a lane that is inside a native kernel.
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,148 @@
+"""What the worker can be asked to do, beyond the methods of ``Project``."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from threading import Event, Lock
+from typing import Any
+
+from cmn_studio.errors import StudioError
+from cmn_studio.progress import checkpoint
+from cmn_studio.project import commands
+from cmn_studio.project.records import Question
+from cmn_studio.project.store import Store
+from cmn_studio.studio.project import Project
+from cmn_studio.studio.worker_messages import Call, Lane
+from cmn_studio.studio.worker_views import Catalogue, Opening, Overview
+
+_loading = Lock()
+_loaded = Event()
+
+
+class Operator:
+    """Runs the calls of one lane, on a ``Project`` that no other thread touches."""
+
+    def __init__(self, device: str | None) -> None:
+        self._device = device
+        self._folder: Path | None = None
+        self._project: Project | None = None
+
+    def run(self, call: Call) -> Any:
+        if call.operation == "create":
+            return Project.create(call.folder, *call.arguments).close()
+        project = self._open(call.folder)
+        if call.lane not in (Lane.EDITS, Lane.READS) or call.operation == "correct":
+            _load_libraries(project)
+        if function := _FUNCTIONS.get(call.operation):
+            return function(project, *call.arguments, **call.options)
+        if command := _COMMANDS.get(call.operation):
+            return command(project.store, *call.arguments, **call.options)
+        return getattr(project, call.operation)(*call.arguments, **call.options)
+
+    def _open(self, folder: Path) -> Project:
+        if self._project is None or folder != self._folder:
+            opened = Project(folder, device=self._device)
+            if self._project:
+                self._project.close()
+            self._folder, self._project = folder, opened
+        return self._project
+
+
+def _load_libraries(project: Project) -> None:
+    """Once, and in one thread: two that import torch together can each see it half made."""
+    with _loading:
+        if not _loaded.is_set():
+            # The call that follows meets the same fault, if it matters to that call.
+            with suppress(StudioError):
+                project.warm_up()
+            _loaded.set()
+    checkpoint()
+
+
+def opening(project: Project, settings: Sequence[str]) -> Opening:
+    store = project.store
+    kept = {key: value for key in settings if (value := store.setting(key)) is not None}
+    return Opening(overview(store) or Overview(), catalogue(store), project.template.tour, kept)
+
+
+def overview(store: Store, known: object = None) -> Overview | None:
+    """None if the project still has the ``known`` fingerprint."""
+    fingerprint = (store.revision(), _file_stamps(store.knowledge_folder))
+    if fingerprint == known:
+        return None
+    knowledge = None
+    with suppress(StudioError):  # Project.problems reports it.
+        knowledge = store.knowledge()
+    counts, weights = store.counts(), store.weights()
+    questions = store.questions() if counts["corrections"] else []
+    return Overview(
+        fingerprint,
+        store.undo_title(),
+        store.redo_title(),
+        store.saved_queries(),
+        knowledge,
+        counts["questions"],
+        Counter(question.sample_id for question in questions if question.is_correction),
+        tuple(store.weights_history()),
+        weights.id if weights else None,
+    )
+
+
+def _file_stamps(folder: Path) -> list[tuple[str, int, int]]:
+    stamps = []
+    for path in sorted(folder.glob("[!.]*")):
+        with suppress(OSError):
+            status = path.stat()
+            stamps.append((path.name, status.st_mtime_ns, status.st_size))
+    return stamps
+
+
+def catalogue(store: Store) -> Catalogue:
+    samples = store.samples()
+    paths = (sample.inputs[0].path for sample in samples)
+    return Catalogue(
+        tuple(sample.id for sample in samples),
+        tuple(sample.name for sample in samples),
+        tuple(sample.split for sample in samples),
+        tuple(str(path) if path else None for path in paths),
+    )
+
+
+def save_knowledge(store: Store, name: str, text: str, base: str | None) -> bool:
+    """Writes ``text`` only if the file still holds ``base``, which is None for a new file."""
+    stored = store.knowledge().get(name)
+    if stored not in (base, text):
+        return False
+    commands.write_knowledge(store, name, text)
+    return True
+
+
+def predictions(
+    project: Project, image: str, questions: Sequence[Question], **reasoning: Any
+) -> Mapping[int, str | None]:
+    """The model's answer to each question, by its id."""
+    found: dict[int, str | None] = {}
+    for question in questions:
+        checkpoint()
+        found[question.id] = None
+        with suppress(StudioError):  # Loading the question shows why nothing answers it.
+            found[question.id] = project.ask(question.query or "", image, **reasoning)[0].best
+    return found
+
+
+_FUNCTIONS: dict[str, Callable[..., Any]] = {"opening": opening, "predictions": predictions}
+
+_COMMANDS: dict[str, Callable[..., Any]] = {
+    "overview": overview,
+    "catalogue": catalogue,
+    "questions": Store.questions,
+    "set_setting": Store.set_setting,
+    "undo": Store.undo,
+    "redo": Store.redo,
+    "save_knowledge": save_knowledge,
+    "save_query": commands.save_query,
+    "delete_query": commands.delete_query,
+    "delete_correction": commands.delete_correction,
+    "restore_weights": commands.restore_weights,
+}

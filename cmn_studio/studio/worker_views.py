@@ -1,0 +1,47 @@
+"""What the window needs to know of a project, since it never opens the database itself."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from cmn_studio.plugin import Split, TourStop
+from cmn_studio.project.records import WeightsVersion
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    """The samples, column by column: 100,000 of them unpickle in milliseconds this way."""
+
+    ids: tuple[int, ...] = ()
+    names: tuple[str, ...] = ()
+    splits: tuple[Split | None, ...] = ()
+    paths: tuple[str | None, ...] = ()
+    """Of each sample's first image; None where only its annotations were imported."""
+
+
+@dataclass(frozen=True)
+class Overview:
+    """Everything small that an edit can change."""
+
+    fingerprint: object = None
+    """Differs after any change to the project or its knowledge files, by whichever program."""
+    undo: str | None = None
+    redo: str | None = None
+    queries: Mapping[str, str] = field(default_factory=dict)
+    knowledge: Mapping[str, str] | None = None
+    """None while one of the files cannot be read."""
+    questions: int = 0
+    corrections: Mapping[int, int] = field(default_factory=dict)
+    """How many each sample has, by its id."""
+    weights: tuple[WeightsVersion, ...] = ()
+    current_weights: int | None = None
+
+
+@dataclass(frozen=True)
+class Opening:
+    """What is read once, when a project is opened."""
+
+    overview: Overview = Overview()
+    catalogue: Catalogue = Catalogue()
+    tour: tuple[TourStop, ...] = ()
+    settings: Mapping[str, Any] = field(default_factory=dict)
