@@ -80,16 +80,15 @@ class QueryCanvas(GraphView):
             self._follow(Change.FIELDS)
 
     def event(self, event: QEvent) -> bool:
-        # Qt would use Tab to move the focus before keyPressEvent saw it. Shift+Tab still does.
-        is_press = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress
-        if (
-            is_press
-            and isinstance(event, QKeyEvent)
-            and event.key() == Qt.Key.Key_Tab
-            and not event.modifiers()
-        ):
-            self.add_node()
-            return True
+        if isinstance(event, QKeyEvent) and not event.modifiers():
+            # Qt would move the focus on Tab before keyPressEvent saw it. Shift+Tab still does.
+            if (event.type(), event.key()) == (QEvent.Type.KeyPress, Qt.Key.Key_Tab):
+                self.add_node()
+                return True
+            # While a link is dragged, Esc must not go to the window's own shortcut.
+            if event.type() == QEvent.Type.ShortcutOverride and self._wire:
+                event.accept()
+                return True
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -109,7 +108,6 @@ class QueryCanvas(GraphView):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed_at = event.position().toPoint()
-        self._show_status()
         port = self.board.port_at(self.scene_point(event))
         if port and event.button() == Qt.MouseButton.LeftButton and not self.wants_pan(event):
             self._wire = Wire(self.board, self.document, self.theme, *port)
@@ -238,7 +236,6 @@ class QueryCanvas(GraphView):
 
     def _refuse(self, reason: str) -> None:
         self._redraw()
-        self._show_status(reason)
         self.refused.emit(reason)
 
     def _redraw(self) -> None:

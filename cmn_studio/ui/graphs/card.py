@@ -55,7 +55,8 @@ class Card(QGraphicsItem):
             content.style, theme.small
         )
         lines = self._title_type.height + theme.small.height * len(content.details)
-        self.rect = QRectF(0, 0, width, lines + (10 if self._is_boxed else 4))
+        padding = (9 if self._is_boxed else 4) + 3 * (content.bar is not None)
+        self.rect = QRectF(0, 0, width, lines + padding)
         source = f"Double-click to open {content.position}" if content.position else ""
         self.setToolTip(plain_tooltip(content.title, *content.details, content.hint, source))
 
@@ -103,7 +104,7 @@ class Card(QGraphicsItem):
         painter.drawPolyline(QPolygonF([centre + QPointF(x, y) for x, y in corners]))
 
     def _paint_crops(self, painter: QPainter, left: float) -> float:
-        side = min(self.rect.height() - 8, 32)
+        side = min(self.rect.height() - 8, self._title_type.height + self._theme.small.height + 4)
         for crop in self._crops:
             size = crop.size().toSizeF().scaled(side, side, Qt.AspectRatioMode.KeepAspectRatio)
             target = QRectF(QPointF(), size)
@@ -127,7 +128,7 @@ class Card(QGraphicsItem):
         self._title_type.draw(painter, line, content.title, colour)
         line = QRectF(text.left(), line.bottom(), text.width(), theme.small.height)
         for index, detail in enumerate(content.details):
-            is_warning = content.against and index == 0
+            is_warning = index == 0 and (content.against or (content.warns and not content.value))
             theme.small.draw(painter, line, detail, theme.warning if is_warning else theme.muted)
             line.translate(0, theme.small.height)
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainterPath, QPixmap, QResizeEvent
-from PySide6.QtWidgets import QStyle, QWidget
+from PySide6.QtWidgets import QWidget
 
 from cmn_studio.ui.graphs.card import Card, Content
 from cmn_studio.ui.graphs.edge import Edge, Stroke
@@ -24,7 +24,7 @@ class CardView(GraphView):
         self.crops: Mapping[str, QPixmap] = {}
         self._current: str | None = None
         self._lit: set[str] = set()
-        self._width = 0.0
+        self._width = self._height = 0.0
         self.setAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop)
 
     def populate(self, width: float) -> None:
@@ -45,13 +45,11 @@ class CardView(GraphView):
             bar.setValue(bar.minimum())
 
     def redraw(self) -> None:
-        self.cards = {}
-        self.scene().clear()
-        self._width = self._card_width()
-        self.populate(self._width)
+        self._fill()
+        if self._card_width() != self._width:
+            self._fill()
         right = max((card.box.right() for card in self.cards.values()), default=0)
-        bottom = max((card.box.bottom() for card in self.cards.values()), default=0)
-        self.setSceneRect(QRectF(-MARGIN, -MARGIN, right + 1.5 * MARGIN, bottom + 2 * MARGIN))
+        self.setSceneRect(QRectF(-MARGIN, -MARGIN, right + 1.5 * MARGIN, self._height))
         self._mark()
 
     def restyle(self) -> None:
@@ -132,12 +130,20 @@ class CardView(GraphView):
         point = self.scene_point(event)
         return next((card for card in self.cards.values() if card.box.contains(point)), None)
 
+    def _fill(self) -> None:
+        self.cards = {}
+        self.scene().clear()
+        self._width = self._card_width()
+        self.populate(self._width)
+        bottom = max((card.box.bottom() for card in self.cards.values()), default=0)
+        self._height = bottom + 2 * MARGIN
+
     def _card_width(self) -> float:
-        # Room for the scroll bar is always left, or its coming and going would reflow the cards.
-        bar = self.style().pixelMetric(QStyle.PixelMetric.PM_ScrollBarExtent, None, self)
-        bar = max(bar, self.verticalScrollBar().sizeHint().width())
+        # Worked out for full size, so that zooming does not reflow the cards.
+        room = self.maximumViewportSize()
+        bar = self.verticalScrollBar().sizeHint().width() if self._height > room.height() else 0
         narrowest, widest = _WIDTH_RANGE
-        return min(widest, max(narrowest, self.width() - bar - 2 * MARGIN))
+        return min(widest, max(narrowest, room.width() - bar - 2 * MARGIN))
 
     def _mark(self) -> None:
         for key, card in self.cards.items():

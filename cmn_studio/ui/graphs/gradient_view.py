@@ -30,6 +30,7 @@ _HEALTH = {
     "vanishing": "The gradient is too small to change it.",
     "exploding": "The gradient is so large that training may diverge.",
 }
+_AILING = ("vanishing", "exploding")
 _LEGEND = (
     Note("▲ pulled up", Stroke("accent", 2.5)),
     Note("▼ pushed down", Stroke("warning", 2.5, dashed=True)),
@@ -71,7 +72,7 @@ class GradientView(CardView):
         left = 2 * _LANE + 2
         top = self._add_rules(flow, rules, loss, left, width)
         lanes = min(len(rules), _MAX_LANES)
-        indent, column = left + lanes * _LANE, round(width * _MODULE_SHARE)
+        indent, column = left + lanes * _LANE + _LANE * bool(lanes), round(width * _MODULE_SHARE)
         self._add_facts(flow, facts, QPointF(indent, top), width - indent - column - _MODULE_GAP)
         self._add_modules(flow, facts, QPointF(width - column, top), column)
         self._join_facts(rules, facts, loss)
@@ -218,6 +219,7 @@ def _module_content(module: ParameterGradient, unfolded: bool) -> Content:
     return Content(
         module.name,
         details=(f"{module.health}{norm}",),
+        warns=module.health in _AILING,
         unfolded=unfolded if module.layers else None,
         hint=_HEALTH[module.health],
     )
@@ -230,6 +232,6 @@ def _layer_content(layer: ParameterGradient, largest: float) -> Content:
         () if layer.health == "flowing" else (layer.health,),
         bar=_share(layer.norm, largest),
         style="plain",
-        warns=layer.health in ("vanishing", "exploding"),
+        warns=layer.health in _AILING,
         hint=_HEALTH[layer.health],
     )

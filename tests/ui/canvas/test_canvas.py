@@ -115,8 +115,12 @@ def test_a_goal_node_takes_any_text(user):
 def test_a_wrong_link_is_refused_with_its_reason(user, source, target, port, reason):
     user.canvas.set_query(COUNTING)
     links = set(user.canvas.document.graph.links())
-    user.drag(user.port(source), user.port(target, port))
-    assert user.refusals == [reason] == [user.status()]
+    viewport, end = user.canvas.viewport(), user.port(target, port)
+    QTest.mousePress(viewport, Qt.MouseButton.LeftButton, pos=user.port(source))
+    QTest.mouseMove(viewport, end)
+    assert user.status() == reason
+    QTest.mouseRelease(viewport, Qt.MouseButton.LeftButton, pos=end)
+    assert user.refusals == [reason]
     assert set(user.canvas.document.graph.links()) == links
 
 
