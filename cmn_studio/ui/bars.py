@@ -1,0 +1,141 @@
+"""The tool bar and the status bar."""
+
+from collections.abc import Mapping
+from typing import get_args
+
+from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolBar, QWidget
+
+from cmn_studio.engine.semantics import SEMANTICS
+from cmn_studio.studio.views import Facts
+from cmn_studio.ui import wording
+from cmn_studio.ui.actions import Actions
+from cmn_studio.ui.state.studio import Studio
+from cmn_studio.ui.widgets.controls import (
+    Choice,
+    ElidedLabel,
+    Label,
+    action_button,
+    icon_button,
+    row,
+)
+
+MESSAGE_MILLISECONDS = 8000
+TASK_MILLISECONDS = 100
+
+_FACTS_TIP = (
+    "Where facts about images come from: the modules alone, the stored labels alone, "
+    "or labels where they exist and modules elsewhere"
+)
+_SEMANTICS_TIP = "How truth values combine. Auto is exact where that fits, or gives an interval"
+
+
+class ToolBar(QToolBar):
+    def __init__(self, studio: Studio, actions: Actions) -> None:
+        super().__init__("Tools")
+        self._inspection = studio.inspection
+        self.setMovable(False)
+        self.setIconSize(QSize(16, 16))
+        self.toggleViewAction().setVisible(False)
+        self.modes = {name: action_button(actions[name]) for name in ("inspect", "train")}
+        for mode in self.modes.values():
+            mode.setObjectName("mode")
+            mode.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+            self.addWidget(mode)
+        for group in (("undo", "redo"), ("previous_image", "next_image")):
+            self.addSeparator()
+            for name in group:
+                self.addWidget(action_button(actions[name]))
+        self.choices: Mapping[str, Choice] = {
+            "facts": self._choice("facts", get_args(Facts), _FACTS_TIP),
+            "semantics": self._choice("semantics", SEMANTICS, _SEMANTICS_TIP),
+        }
+        facts, semantics = self.choices.values()
+        labels = Label("Facts from", "muted"), Label("  Semantics", "muted")
+        reasoning = QWidget()
+        reasoning.setLayout(row(None, labels[0], facts, labels[1], semantics))
+        self.addWidget(reasoning)
+        self._inspection.reasoning_changed.connect(self._follow)
+        self._follow()
+
+    def _choice(self, key: str, names: tuple[str, ...], tip: str) -> Choice:
+        choice = Choice(key.title())
+        choice.addItems(names)
+        choice.setToolTip(wording.tooltip(tip))
+        choice.textActivated.connect(lambda name: self._inspection.set_reasoning(**{key: name}))
+        return choice
+
+    def _follow(self) -> None:
+        for key, choice in self.choices.items():
+            choice.setCurrentText(self._inspection.reasoning[key])
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, studio: Studio) -> None:
+        super().__init__()
+        self._studio = studio
+        self.setSizeGripEnabled(False)
+        self.facts = Label(tone="muted")
+        self.message = ElidedLabel()
+        self.activity = Label(tone="muted")
+        self.progress = QProgressBar(textVisible=False)
+        self.progress.setFixedWidth(120)
+        self.progress.setAccessibleName("Progress")
+        self.cancel = icon_button("close", "Cancel (Esc)", studio.cancel)
+        self.saved = Label(tone="muted")
+        parts = (self.facts, self.message, self.activity, self.progress, self.cancel, self.saved)
+        holder = QWidget()
+        holder.setLayout(row(*parts, margins=(8, 0, 8, 0), gap=12))
+        holder.setFixedHeight(self.cancel.sizeHint().height())
+        # A permanent widget is not hidden by the empty status tips of menus.
+        self.addPermanentWidget(holder, 1)
+        self._message_ends = QTimer(self, singleShot=True, interval=MESSAGE_MILLISECONDS)
+        self._message_ends.timeout.connect(lambda: self.message.say(""))
+        self._soon = QTimer(self, singleShot=True, interval=TASK_MILLISECONDS)
+        self._soon.timeout.connect(self._follow)
+        studio.workspace.informed.connect(self._say)
+        for signal in (studio.link.tasks_changed, studio.knowledge.drafts_changed):
+            signal.connect(self._schedule)
+        self._follow()
+
+    def _say(self, message: str) -> None:
+        self.message.say(message)
+        self._message_ends.start()
+
+    def _schedule(self) -> None:
+        """Most tasks end before this fires, and so never flash by."""
+        if not self._soon.isActive():
+            self._soon.start()
+
+    def _follow(self) -> None:
+        self.facts.say("   ·   ".join(self._facts()))
+        self._show_task()
+        studio = self._studio
+        conflicted = any(draft.conflicted for draft in studio.knowledge.drafts.values())
+        if studio.workspace.save_failed or conflicted:
+            self.saved.say("Not saved", "bad")
+        elif studio.link.is_saving or studio.knowledge.drafts:
+            self.saved.say("Saving…", "muted")
+        else:
+            self.saved.say("Saved" if studio.workspace.folder else "", "muted")
+
+    def _facts(self) -> list[str]:
+        studio, inspection = self._studio, self._studio.inspection
+        facts = [studio.device] if studio.device else []
+        facts.append(f"{inspection.reasoning['semantics']} semantics")
+        if inspection.seconds is not None:
+            facts.append(f"answered in {inspection.seconds * 1000:,.0f} ms")
+        if (evaluation := studio.verdicts.evaluation) and evaluation.outcomes:
+            questions = wording.counted(len(evaluation.outcomes), "question")
+            facts.append(f"{evaluation.errors:,} of {questions} wrong")
+        return facts
+
+    def _show_task(self) -> None:
+        tasks = self._studio.link.titled()
+        for widget in (self.activity, self.progress, self.cancel):
+            widget.setVisible(bool(tasks))
+        if tasks:
+            title, progress = tasks[-1].title or "", tasks[-1].progress
+            self.activity.say(wording.sentence(progress.activity) if progress else title)
+            self.progress.setMaximum(progress.total if progress else 0)
+            self.progress.setValue(progress.done if progress else 0)

@@ -1,0 +1,306 @@
+"""Every command of the window, declared once with its menu, keys, icon and condition."""
+
+from __future__ import annotations
+
+from functools import partial
+from importlib import metadata
+from typing import TYPE_CHECKING
+
+from cmn_studio.plugin import Split
+from cmn_studio.ui import dialogs, places
+from cmn_studio.ui.actions import Command, Menu
+from cmn_studio.ui.style import theme
+
+if TYPE_CHECKING:
+    from cmn_studio.ui.window import MainWindow
+
+
+def menus(window: MainWindow) -> list[Menu]:
+    return [build(window) for build in (_file, _edit, _view, _go, _query, _correct, _train, _help)]
+
+
+def _file(window: MainWindow) -> Menu:
+    workspace = window.studio.workspace
+
+    def new() -> None:
+        dialogs.NewProjectDialog(window, workspace.open).open()
+
+    def choose() -> None:
+        dialogs.ask_paths(window, "Open", lambda paths: window.open_path(paths[0]), folder=True)
+
+    def importing(name: str, title: str, key: str, split: Split | None = None) -> Command:
+        folder = name != "import_files"
+        then = partial(workspace.import_paths, split=split)
+        run = partial(dialogs.ask_paths, window, title.rstrip("…"), then, folder=folder)
+        icon = "" if split else "folder-plus-outline" if folder else "file-plus-outline"
+        return Command(name, title, run, (key,) if key else (), icon, lambda: workspace.folder)
+
+    entries = [
+        Command("new", "New Project…", new, ("Ctrl+N",), "plus-box-outline"),
+        Command(
+            "open", "Open Project or Image Folder…", choose, ("Ctrl+O",), "folder-open-outline"
+        ),
+        Command("demo", "Open the Demo", lambda: workspace.open(places.demo())),
+        None,
+        importing("import_files", "Import Files…", "Ctrl+I"),
+        importing("import_folder", "Import Folder…", "Ctrl+Shift+I"),
+        importing("import_test", "Import Folder as Held-Out Test Set…", "", "test"),
+        None,
+        Command("quit", "Quit", window.close, ("Ctrl+Q",)),
+    ]
+    return Menu("&File", entries)
+
+
+def _edit(window: MainWindow) -> Menu:
+    studio, workspace = window.studio, window.studio.workspace
+
+    def new_file() -> None:
+        prompt = "Name of the new file of rules"
+        dialogs.ask_text(
+            window, "Create Knowledge File", prompt, studio.knowledge.create, "rules.pl"
+        )
+
+    entries = [
+        Command(
+            "undo",
+            "Undo",
+            studio.undo,
+            ("Ctrl+Z",),
+            "undo",
+            # An edit on its way can be undone too, since the undo queues behind it.
+            lambda: workspace.overview.undo or workspace.is_editing or studio.knowledge.drafts,
+            subject=lambda: workspace.overview.undo,
+        ),
+        Command(
+            "redo",
+            "Redo",
+            workspace.redo,
+            ("Ctrl+Shift+Z", "Ctrl+Y"),
+            "redo",
+            lambda: workspace.overview.redo or workspace.is_editing,
+            subject=lambda: workspace.overview.redo,
+        ),
+        None,
+        Command("new_file", "New Knowledge File…", new_file, (), "plus", lambda: workspace.folder),
+        None,
+        Command("cancel", "Cancel", studio.cancel, ("Esc",), "close"),
+    ]
+    return Menu("&Edit", entries)
+
+
+def _view(window: MainWindow) -> Menu:
+    selection = window.studio.selection
+
+    def mode(name: str, title: str, key: str, icon: str) -> Command:
+        run = partial(window.set_mode, name)
+        return Command(name, title, run, (key,), icon, checked=lambda: window.mode == name)
+
+    def panel(name: str, title: str, key: str) -> Command:
+        return Command(f"show_{name}", title, lambda: window.workbench.focus(name), (key,))
+
+    def look(choice: theme.Theme) -> Command:
+        title, run = f"{choice.name.title()} Theme", partial(window.set_theme, choice)
+        return Command(choice.name, title, run, checked=lambda: theme.current() is choice)
+
+    entries = [
+        mode("inspect", "Inspect", "Ctrl+1", "magnify"),
+        mode("train", "Train", "Ctrl+2", "chart-line"),
+        None,
+        panel("images", "Filter Images", "Ctrl+F"),
+        panel("query", "Query", "Ctrl+L"),
+        panel("knowledge", "Knowledge", "Ctrl+K"),
+        panel("tree", "Inference Tree", "Ctrl+3"),
+        panel("gradients", "Gradient Flow", "Ctrl+4"),
+        panel("suspects", "Suspects", "Ctrl+5"),
+        None,
+        Command(
+            "fit", "Fit to View", lambda: window.workbench.fit(), ("F",), "fit-to-screen-outline"
+        ),
+        Command(
+            "overlay",
+            "Attention Overlay",
+            selection.toggle_overlay,
+            ("V",),
+            "layers-outline",
+            checked=lambda: selection.overlay,
+        ),
+        None,
+        *map(look, theme.THEMES.values()),
+    ]
+    return Menu("&View", entries)
+
+
+def _go(window: MainWindow) -> Menu:
+    studio, selection = window.studio, window.studio.selection
+    moves = [
+        ("image", "AD", studio.images.step, lambda: studio.inspection.image),
+        ("region", "WS", selection.move_region, lambda: studio.inspection.regions),
+        ("step", ",.", selection.move_step, lambda: selection.steps),
+    ]
+    entries: list[Command | None] = []
+    for noun, keys, move, enabled in moves:
+        for word, by, key, side in (
+            ("previous", -1, keys[0], "left"),
+            ("next", 1, keys[1], "right"),
+        ):
+            title, run = f"{word} {noun}".title(), partial(move, by)
+            entries.append(
+                Command(f"{word}_{noun}", title, run, (key,), f"chevron-{side}", enabled)
+            )
+        entries.append(None)
+    return Menu("&Go", entries[:-1])
+
+
+def _query(window: MainWindow) -> Menu:
+    workspace, inspection = window.studio.workspace, window.studio.inspection
+
+    def has_query() -> bool:
+        return bool(workspace.folder and inspection.query.strip())
+
+    def add_node() -> None:
+        window.workbench.reveal("query")
+        window.workbench.query.canvas.add_node()
+
+    def save() -> None:
+        query = inspection.query
+        dialogs.ask_text(
+            window,
+            "Save Query",
+            "Title. A saved query with the same title is replaced.",
+            lambda title: workspace.edit("save_query", title, query),
+            inspection.saved_title or "",
+        )
+
+    entries = [
+        Command(
+            "run",
+            "Run with the Full Budget",
+            inspection.run,
+            ("Ctrl+Return", "Ctrl+Enter"),
+            "play-outline",
+            has_query,
+        ),
+        Command("add_node", "Add Node…\tTab", add_node, (), "plus", lambda: workspace.folder),
+        None,
+        Command("save_query", "Save Query…", save, ("Ctrl+S",), "bookmark-plus-outline", has_query),
+        Command(
+            "delete_query",
+            "Delete Saved Query",
+            lambda: workspace.edit("delete_query", inspection.saved_title),
+            icon="trash-can-outline",
+            enabled=lambda: inspection.saved_title,
+        ),
+        None,
+        Command(
+            "evaluate",
+            "Check All Stored Questions",
+            window.studio.verdicts.evaluate,
+            enabled=lambda: workspace.overview.questions,
+        ),
+    ]
+    return Menu("&Query", entries)
+
+
+def _correct(window: MainWindow) -> Menu:
+    studio, inspection, selection = window.studio, window.studio.inspection, window.studio.selection
+
+    def value(digit: int) -> Command:
+        def option() -> str | None:
+            options = list(selection.concept.options) if selection.concept else []
+            return options[digit - 1] if digit <= len(options) else None
+
+        def enabled() -> bool:
+            return window.mode == "inspect" and option() is not None
+
+        run = partial(studio.label, digit)
+        return Command(
+            f"value_{digit}", f"Value {digit}", run, (str(digit),), "", enabled, None, option
+        )
+
+    def correct() -> None:
+        window.workbench.reveal("answers")
+        window.workbench.answers.offer_corrections()
+
+    def delete() -> None:
+        if question := inspection.stored_question:
+            studio.workspace.edit("delete_correction", question.id)
+
+    entries = [
+        Command(
+            "correct",
+            "Correct the Answer…",
+            correct,
+            ("E",),
+            "pencil-outline",
+            lambda: inspection.can_correct,
+        ),
+        None,
+        Menu("Set the Region's Concept", [value(digit) for digit in range(1, 10)]),
+        Command(
+            "next_concept",
+            "Next Concept",
+            selection.next_concept,
+            ("C",),
+            "",
+            lambda: selection.concept,
+        ),
+        None,
+        Command(
+            "delete_correction",
+            "Delete This Correction",
+            delete,
+            icon="trash-can-outline",
+            enabled=lambda: inspection.stored_question and inspection.stored_question.is_correction,
+        ),
+    ]
+    return Menu("&Correct", entries)
+
+
+def _train(window: MainWindow) -> Menu:
+    training = window.studio.training
+
+    def start() -> None:
+        window.set_mode("train")
+        training.start()
+
+    entries = [
+        Command(
+            "fine_tune", "Fine-tune", start, ("Ctrl+T",), "play-outline", lambda: training.can_start
+        ),
+        Command(
+            "keep",
+            "Keep the New Weights",
+            training.keep,
+            (),
+            "check",
+            lambda: training.is_undecided,
+        ),
+        Command(
+            "discard",
+            "Discard the New Weights",
+            training.discard,
+            enabled=lambda: training.is_undecided,
+        ),
+    ]
+    return Menu("&Train", entries)
+
+
+def _help(window: MainWindow) -> Menu:
+    workspace = window.studio.workspace
+
+    def about() -> None:
+        project = f" Project folder: {workspace.folder}" if workspace.folder else ""
+        window.notice.say(f"CMN Studio {metadata.version('cmn-studio')}, MIT licence.{project}")
+
+    entries = [
+        Command(
+            "tour",
+            "Show the Tour",
+            lambda: window.tour.start(),
+            ("F1",),
+            "map-marker-path",
+            lambda: workspace.tour,
+        ),
+        Command("about", "About CMN Studio", about),
+    ]
+    return Menu("&Help", entries)

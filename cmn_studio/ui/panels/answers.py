@@ -1,0 +1,125 @@
+"""The answers to the query, and the way to correct them."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QMenu, QWidget
+
+from cmn_studio.explain.views import Answer, Result
+from cmn_studio.ui import dialogs, wording
+from cmn_studio.ui.actions import Actions
+from cmn_studio.ui.state.studio import Studio
+from cmn_studio.ui.widgets.controls import ElidedLabel, Label, action_push_button, column
+from cmn_studio.ui.widgets.frames import Content, footer, header
+from cmn_studio.ui.widgets.rows import Row, RowList
+
+MENU_OPTIONS = 16
+LEAST_REMAINDER = 0.0005
+
+
+def absence(studio: Studio) -> str:
+    """Why there is no explanation to show, and what to do about it; empty if there is one."""
+    inspection = studio.inspection
+    if inspection.explanation:
+        return ""
+    if studio.workspace.folder is None:
+        return "" if studio.workspace.destination else "Open a project from the File menu."
+    if not inspection.query.strip():
+        return "Type a query, or pick a saved one."
+    if inspection.error:
+        return f"No answer: {wording.located(inspection.error)}"
+    return "Answering…" if studio.device else "Loading the model…"
+
+
+class AnswersPanel(QWidget):
+    def __init__(self, studio: Studio, actions: Actions) -> None:
+        super().__init__()
+        self._studio, self._inspection = studio, studio.inspection
+        self._variables = ElidedLabel(tone="muted")
+        self.verdict = Label()
+        self.verdict.setMaximumWidth(220)
+        self.list = RowList("Answers", lines=1)
+        self.content = Content(self.list)
+        self.method = ElidedLabel(tone="muted")
+        self.correct = action_push_button(actions["correct"], "Correct…")
+        self.menu = QMenu(self)
+        self.menu.setAccessibleName("The right answer")
+        top = header("Answer", self._variables, self.verdict)
+        self.setLayout(column(top, self.content, footer(self.method, self.correct)))
+        self.setMinimumHeight(130)
+        self.list.chosen.connect(self._inspection.choose_option)
+        self._inspection.explained.connect(self._follow)
+        self._inspection.questions_changed.connect(self._judge)
+        studio.workspace.opening_changed.connect(self._follow)
+        self._follow()
+
+    def offer_corrections(self) -> None:
+        explanation = self._inspection.explanation
+        if explanation is None or (image := explanation.result.image) is None:
+            return
+        result = explanation.result
+
+        def correct(answer: str) -> None:
+            self._inspection.correct(result.query, image, answer.strip())
+
+        self.menu.clear()
+        if self._studio.workspace.split_of(image) == "test":
+            self.menu.addAction("Held-out test image: stored, but never trains").setEnabled(False)
+            self.menu.addSeparator()
+        for option in result.options[:MENU_OPTIONS]:
+            self.menu.addAction(wording.caption(option.term), partial(correct, option.term))
+        if result.variables:
+            prompt = f"The right value of {result.variables[0]}"
+            self.menu.addSeparator()
+            self.menu.addAction(
+                "Another answer…", lambda: dialogs.ask_text(self, "Correct", prompt, correct)
+            )
+        corner = self.correct.mapToGlobal(self.correct.rect().bottomRight())
+        corner.setX(corner.x() - self.menu.sizeHint().width())
+        self.menu.popup(corner)
+
+    def _follow(self) -> None:
+        explanation = self._inspection.explanation
+        result = explanation.result if explanation else None
+        rows = _rows(result) if result else []
+        self.list.show_rows(rows, explanation.answer if explanation else None)
+        self.list.setEnabled(not self._inspection.stale)
+        self._variables.say(", ".join(result.variables) if result else "")
+        nothing = "Nothing satisfies this query. Step through its goals to see where it fails."
+        self.content.set_hint(absence(self._studio) or (nothing if result and not rows else ""))
+        if result is None:
+            self.method.say("")
+        elif self._inspection.stale:
+            self.method.say("out of date", "warning")
+        else:
+            self.method.say(result.method, "muted" if _is_exact(result) else "warning")
+        self._judge()
+
+    def _judge(self) -> None:
+        explanation, stored = self._inspection.explanation, self._inspection.stored_answer
+        if stored is None or explanation is None or self._inspection.stale:
+            self.verdict.say("")
+        elif not self._inspection.fresh:
+            return
+        elif explanation.result.best == stored:
+            self.verdict.say("✓ as stored", "good")
+        else:
+            self.verdict.say(f"✕ should be {stored}", "bad")
+
+
+def _is_exact(result: Result) -> bool:
+    return all(option.exact for option in result.options)
+
+
+def _rows(result: Result) -> list[Row]:
+    rows = [_row(option) for option in result.options]
+    if (rest := result.inapplicable) >= LEAST_REMAINDER:
+        figure = ("" if _is_exact(result) else "≈ ") + wording.probability(rest)
+        tip = "The chance that a unique(…) goal does not find exactly one object"
+        rows.append(Row(None, "does not apply", figure=figure, tip=tip, bar=(rest, rest, rest)))
+    return rows
+
+
+def _row(option: Answer) -> Row:
+    bar = (option.probability, option.low, option.high)
+    tip = "Click to see its inference tree"
+    return Row(option.term, option.term, figure=wording.estimate(option), tip=tip, bar=bar)

@@ -1,0 +1,76 @@
+"""The inspected image, with the attention of the selected step."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSlider, QWidget
+
+from cmn_studio.ui import wording
+from cmn_studio.ui.actions import Actions
+from cmn_studio.ui.state.studio import Studio
+from cmn_studio.ui.widgets.controls import ElidedLabel, action_button, column
+from cmn_studio.ui.widgets.frames import Content, header
+from cmn_studio.ui.widgets.image_view import ImageView, Legend
+
+OPACITY_PERCENT = 25
+
+
+class ImagePanel(QWidget):
+    def __init__(self, studio: Studio, actions: Actions) -> None:
+        super().__init__()
+        self._studio = studio
+        self._title = ElidedLabel(tone="title")
+        self.view = ImageView()
+        self.content = Content(self.view)
+        self._legend = Legend()
+        self.opacity = QSlider(Qt.Orientation.Horizontal)
+        self.opacity.setRange(0, 100)
+        self.opacity.setValue(OPACITY_PERCENT)
+        self.opacity.setFixedWidth(60)
+        self.opacity.setAccessibleName("Overlay opacity")
+        self.opacity.setToolTip("Overlay opacity")
+        buttons = (action_button(actions[name]) for name in ("overlay", "fit"))
+        top = header(self._title, self._legend, self.opacity, *buttons)
+        self.setLayout(column(top, self.content))
+        self.view.clicked.connect(studio.selection.select_regions)
+        studio.picture.changed.connect(self._show_picture)
+        studio.workspace.opening_changed.connect(self._show_picture)
+        for signal in (
+            studio.picture.changed,
+            studio.inspection.regions_changed,
+            studio.selection.regions_changed,
+            studio.selection.step_changed,
+            self.opacity.valueChanged,
+        ):
+            signal.connect(self._show_regions)
+        self._show_picture()
+
+    def _show_picture(self) -> None:
+        current, workspace = self._studio.picture, self._studio.workspace
+        self._title.say(self._studio.inspection.image or "Image")
+        if current.picture:
+            self.view.set_image(current.picture.image, current.picture.size)
+        if destination := workspace.destination:
+            hint = f"{'Creating' if destination.template else 'Opening'} {destination.title}…"
+        elif workspace.folder is None:
+            hint = "Open a project, or make a new one, from the File menu."
+        elif self._studio.inspection.image is None:
+            hint = (
+                "This project has no images, so queries are answered from its knowledge alone. "
+                "Drop images on the window to import them."
+            )
+        else:
+            hint = wording.sentence(current.problem)
+        self.content.set_hint(hint)
+
+    def _show_regions(self) -> None:
+        studio, inspection = self._studio, self._studio.inspection
+        # While the next image is decoded the last one stays, and must not get the new boxes.
+        regions = inspection.regions if studio.picture.picture else ()
+        self.view.set_regions({r.name: r.box for r in regions}, studio.selection.regions)
+        step, explanation = studio.selection.step, inspection.explanation
+        current = explanation and explanation.result.image == inspection.image
+        shown = studio.selection.overlay and current and not inspection.stale
+        self.view.set_attention(
+            step.attention if step and shown else {}, self.opacity.value() / 100
+        )
+        for control in (self._legend, self.opacity):
+            control.setEnabled(studio.selection.overlay)

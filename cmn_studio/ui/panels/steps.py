@@ -1,0 +1,75 @@
+"""The strip of a query's steps, whose selected one drives the overlay."""
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QScrollArea, QToolButton, QWidget
+
+from cmn_studio.explain.views import Step
+from cmn_studio.ui import wording
+from cmn_studio.ui.actions import Actions
+from cmn_studio.ui.state.studio import Studio
+from cmn_studio.ui.widgets.controls import Label, action_button, column, row
+from cmn_studio.ui.widgets.frames import BAR_HEIGHT, footer
+
+
+class _Strip(QScrollArea):
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        bar, turn = self.horizontalScrollBar(), event.angleDelta()
+        bar.setValue(bar.value() - (turn.x() + turn.y()) // 2)
+
+
+class StepsPanel(QWidget):
+    def __init__(self, studio: Studio, actions: Actions) -> None:
+        super().__init__()
+        self._studio = studio
+        self.chips: list[QToolButton] = []
+        self._shown: list[tuple[str, str, str]] | None = None
+        self._strip = _Strip()
+        self._strip.setAccessibleName("Steps of the query")
+        self._strip.setWidgetResizable(True)
+        self._strip.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._strip.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._strip.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._strip.setFixedHeight(BAR_HEIGHT - 6)
+        buttons = (action_button(actions[name]) for name in ("previous_step", "next_step"))
+        self.setLayout(column(footer(Label("Steps", "title"), self._strip, *buttons)))
+        self._scroll_soon = QTimer(self, singleShot=True, interval=0)
+        self._scroll_soon.timeout.connect(self._scroll_to_selected)
+        studio.selection.step_changed.connect(self._follow)
+        self._follow()
+
+    def _follow(self) -> None:
+        selection = self._studio.selection
+        shown = [(step.goal, step.caption, step.variable) for step in selection.steps]
+        if shown != self._shown:
+            self._shown = shown
+            self._rebuild(selection.steps)
+        for chip, step in zip(self.chips, selection.steps, strict=True):
+            chip.setChecked(step is selection.step)
+        self._strip.setEnabled(not self._studio.inspection.stale)
+        self._scroll_soon.start()
+
+    def _rebuild(self, steps: tuple[Step, ...]) -> None:
+        self.chips = [self._chip(step) for step in steps]
+        parts: list[QWidget] = []
+        for chip in self.chips:
+            parts += [Label("›", "muted"), chip]
+        empty = Label("Ask about objects to see which regions each goal selects.", "muted")
+        holder = QWidget()
+        holder.setLayout(row(*(parts[1:] or [empty]), None, margins=(2, 0, 0, 0), gap=4))
+        self._strip.setWidget(holder)
+
+    def _chip(self, step: Step) -> QToolButton:
+        chip = QToolButton()
+        chip.setText(wording.caption(step.caption))
+        chip.setObjectName("chip")
+        chip.setCheckable(True)
+        chip.setAccessibleName(f"Step {step.caption}")
+        chip.setToolTip(wording.tooltip(f"{step.goal}\nShows which regions {step.variable} can be"))
+        chip.clicked.connect(lambda: self._studio.selection.select_goal(step.goal, step.variable))
+        return chip
+
+    def _scroll_to_selected(self) -> None:
+        for chip in self.chips:
+            if chip.isChecked():
+                self._strip.ensureWidgetVisible(chip, 24, 0)

@@ -1,0 +1,174 @@
+"""The knowledge files as they are being edited: drafts, their faults, and saving them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import PurePath
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from cmn_studio.errors import Position, StudioError
+from cmn_studio.logic.vocabulary import Predicate
+from cmn_studio.project.layout import is_knowledge_name
+from cmn_studio.studio.worker_messages import Lane
+from cmn_studio.ui.state.link import Task
+from cmn_studio.ui.state.workspace import Workspace
+
+CHECK_MILLISECONDS = 250
+SAVE_MILLISECONDS = 800
+
+
+@dataclass
+class Draft:
+    """Text that is not on disk yet. It may replace only ``base``, the text that it grew from."""
+
+    base: str | None
+    text: str
+    conflicted: bool = False
+
+
+def file_name(position: Position) -> str:
+    return PurePath(position.file).name
+
+
+class Knowledge(QObject):
+    files_changed = Signal()
+    drafts_changed = Signal()
+    problems_changed = Signal()
+    vocabulary_changed = Signal()
+    position_requested = Signal(object)
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._workspace = workspace
+        self._stored: dict[str, str] = {}
+        self._in_flight = 0
+        self.drafts: dict[str, Draft] = {}
+        self.problems: Sequence[StudioError] = ()
+        self.vocabulary: list[Predicate] = []
+        self._check_soon = QTimer(self, singleShot=True, interval=CHECK_MILLISECONDS)
+        self._check_soon.timeout.connect(self._check)
+        self._save_soon = QTimer(self, singleShot=True, interval=SAVE_MILLISECONDS)
+        self._save_soon.timeout.connect(self.save)
+        workspace.opened.connect(self._restore)
+        workspace.leaving.connect(self._leave)
+        workspace.knowledge_changed.connect(self._follow_disk)
+        workspace.samples_changed.connect(self._check_soon.start)  # Labels bring predicates.
+
+    @property
+    def names(self) -> list[str]:
+        return sorted({*self._stored, *self.drafts})
+
+    def text(self, name: str) -> str:
+        return self.drafts[name].text if name in self.drafts else self._stored.get(name, "")
+
+    def is_conflicted(self, name: str) -> bool:
+        return name in self.drafts and self.drafts[name].conflicted
+
+    def edit(self, name: str, text: str) -> None:
+        if text != self.text(name):
+            self.drafts.setdefault(name, Draft(self._stored.get(name), text)).text = text
+            self._check_soon.start()
+            self._save_soon.start()
+            self.drafts_changed.emit()
+
+    def create(self, name: str) -> None:
+        name = name if name.lower().endswith(".pl") else f"{name}.pl"
+        if not is_knowledge_name(name):
+            self._workspace.warned.emit(f"{name} cannot name a file; use a name like rules.pl")
+            return
+        if name not in self.names:
+            self.drafts[name] = Draft(None, "")
+            self.save()
+            self.files_changed.emit()
+        self.position_requested.emit(Position(name, 1, 1))
+
+    def save(self) -> None:
+        self._save_soon.stop()
+        if self._in_flight:
+            # The next save must start from whatever the one under way leaves on disk.
+            self._save_soon.start()
+            return
+        for name, draft in self.drafts.items():
+            if not draft.conflicted:
+                self._write(name, draft)
+
+    def keep_mine(self, name: str) -> None:
+        """The other program's text stays in the project's undo history."""
+        self.drafts[name] = Draft(self._stored.get(name), self.drafts[name].text)
+        self.save()
+        self.drafts_changed.emit()
+
+    def take_theirs(self, name: str) -> None:
+        """The draft stays in the editor's own undo history."""
+        del self.drafts[name]
+        self._keep_unsaved()
+        self._follow_disk()
+
+    def _write(self, name: str, draft: Draft) -> None:
+        text = draft.text
+
+        def conclude(written: bool | None) -> None:
+            self._in_flight -= 1
+            draft.conflicted = written is False
+            if written:
+                self._stored[name] = draft.base = text
+                if draft.text == text and self.drafts.get(name) is draft:
+                    del self.drafts[name]
+            self._keep_unsaved()
+            self.drafts_changed.emit()
+
+        self._in_flight += 1
+        self._workspace.edit(
+            "save_knowledge", name, text, draft.base, done=conclude, failed=lambda: conclude(None)
+        )
+
+    def _leave(self) -> None:
+        # No reply will be heard, so each draft is also set aside in case its file refuses it.
+        self._keep_unsaved(everything=True)
+        self._in_flight = 0
+        self.save()
+
+    def _keep_unsaved(self, *, everything: bool = False) -> None:
+        kept = {n: [d.base, d.text] for n, d in self.drafts.items() if everything or d.conflicted}
+        if kept or self._workspace.settings.get("drafts"):
+            self._workspace.remember("drafts", kept)
+
+    def _restore(self) -> None:
+        self._stored = dict(self._workspace.overview.knowledge or {})
+        self._in_flight, self.problems = 0, ()
+        self.drafts = {
+            name: Draft(base, text, conflicted=self._stored.get(name) != base)
+            for name, (base, text) in self._workspace.settings.get("drafts", {}).items()
+            if self._stored.get(name) != text
+        }
+        self._keep_unsaved(everything=True)
+        self._set_vocabulary([])
+        self.save()
+        for name in filter(self.is_conflicted, self.drafts):
+            self._workspace.warned.emit(f"An unsaved edit of {name} waits in the knowledge editor.")
+
+    def _follow_disk(self) -> None:
+        if (stored := self._workspace.overview.knowledge) is not None:
+            self._stored = dict(stored)
+        self.files_changed.emit()
+        self.drafts_changed.emit()
+        self._check()
+
+    def _check(self) -> None:
+        self._check_soon.stop()
+        drafts = {name: draft.text for name, draft in self.drafts.items()}
+        checking = Task(self._set_problems, lambda error: self._set_problems([error]))
+        self._workspace.request(Lane.READS, checking, "problems", drafts)
+        # Faulty knowledge keeps the last vocabulary, and shows among the problems.
+        self._workspace.request(
+            Lane.READS, Task(self._set_vocabulary, lambda _: None), "vocabulary"
+        )
+
+    def _set_problems(self, problems: Sequence[StudioError]) -> None:
+        self.problems = problems
+        self.problems_changed.emit()
+
+    def _set_vocabulary(self, vocabulary: list[Predicate]) -> None:
+        if vocabulary != self.vocabulary:
+            self.vocabulary = vocabulary
+            self.vocabulary_changed.emit()

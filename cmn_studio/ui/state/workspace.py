@@ -1,0 +1,213 @@
+"""The open project, as far as the window knows it, and the edits that change it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from cmn_studio.errors import StudioError
+from cmn_studio.plugin import Split, TourStop
+from cmn_studio.project.records import ImportReport
+from cmn_studio.studio.worker_messages import Call, Lane
+from cmn_studio.studio.worker_views import Catalogue, Opening, Overview
+from cmn_studio.ui import wording
+from cmn_studio.ui.places import Destination
+from cmn_studio.ui.state.link import Link, Task
+
+SETTINGS = ("tour_dismissed", "drafts", "view")
+WATCH_MILLISECONDS = 1500
+
+
+class Workspace(QObject):
+    opening_changed = Signal()
+    leaving = Signal()
+    """The last moment to save anything to the project that is open."""
+    opened = Signal()
+    changed = Signal()
+    """After any edit; the next three follow only if their part changed."""
+    samples_changed = Signal()
+    knowledge_changed = Signal()
+    weights_changed = Signal()
+    edit_sent = Signal()
+    informed = Signal(str)
+    warned = Signal(str)
+
+    def __init__(self, link: Link, parent: QObject) -> None:
+        super().__init__(parent)
+        self.link = link
+        self.folder: Path | None = None
+        self.title = ""
+        self.destination: Destination | None = None
+        """The project that is being opened, if any."""
+        self.overview = Overview()
+        self.catalogue = Catalogue()
+        self.row_of: Mapping[str, int] = {}
+        self.tour: tuple[TourStop, ...] = ()
+        self.settings: dict[str, Any] = {}
+        self.save_failed = False
+        self._awaited_overviews = 0
+        self._watch = QTimer(self, interval=WATCH_MILLISECONDS)
+        self._watch.timeout.connect(self.look_for_outside_changes)
+        link.failed.connect(lambda message: self.warned.emit(wording.sentence(message)))
+        link.died.connect(self._report_death)
+
+    @property
+    def is_editing(self) -> bool:
+        """Whether ``overview`` is about to be replaced."""
+        return self._awaited_overviews > 0
+
+    def open(self, destination: Destination) -> None:
+        """The present project stays if the new one cannot be opened."""
+        self.destination = destination
+        self.opening_changed.emit()
+        read = Call(Lane.READS, destination.folder, "opening", (SETTINGS,))
+        reading = Task(lambda opening: self._enter(destination, opening), self._fail_to_open)
+        if destination.template is None:
+            self.link.submit(read, reading)
+        else:
+            make = Call(Lane.EDITS, destination.folder, "create", (destination.template,), {}, True)
+            task = Task(lambda _: self.link.submit(read, reading), self._fail_to_open)
+            self.link.submit(make, task)
+
+    def close(self) -> None:
+        self._watch.stop()
+        if self.folder:
+            self.leaving.emit()
+        self.folder = None
+        self.link.close()
+
+    def request(
+        self, lane: Lane, task: Task, operation: str, *arguments: Any, **options: Any
+    ) -> None:
+        if self.folder:
+            self.link.submit(Call(lane, self.folder, operation, arguments, options), task)
+
+    def edit(
+        self,
+        operation: str,
+        *arguments: Any,
+        done: Callable[[Any], object] = lambda result: None,
+        failed: Callable[[], object] = lambda: None,
+        samples_too: bool = False,
+    ) -> None:
+        """Runs a command after all earlier ones, whatever becomes of the worker or the window."""
+        if (folder := self.folder) is None:
+            return
+
+        def succeed(result: Any) -> None:
+            if folder == self.folder:
+                self.save_failed = False
+                done(result)
+
+        def fail(error: StudioError) -> None:
+            self.save_failed = True
+            self.warned.emit(f"Not saved: {error}")
+            if folder == self.folder:
+                failed()
+
+        self.link.submit(
+            Call(Lane.EDITS, folder, operation, arguments, {}, True), Task(succeed, fail)
+        )
+        self._refresh(samples_too=samples_too)
+        self.edit_sent.emit()
+
+    def remember(self, key: str, value: Any) -> None:
+        """Keeps one of ``SETTINGS`` with the project."""
+        if self.folder and self.settings.get(key) != value:
+            self.settings[key] = value
+            call = Call(Lane.EDITS, self.folder, "set_setting", (key, value), {}, True)
+            self.link.submit(call, Task())
+
+    def undo(self) -> None:
+        self.edit("undo", done=lambda title: self._say_step("Undid", title), samples_too=True)
+
+    def redo(self) -> None:
+        self.edit("redo", done=lambda title: self._say_step("Redid", title), samples_too=True)
+
+    def import_paths(self, paths: Sequence[Path], split: Split | None = None) -> None:
+        task = Task(self._report_import, title="Importing")
+        self.request(Lane.EDITS, task, "import_paths", list(paths), split)
+        self._refresh(samples_too=True)
+
+    def look_for_outside_changes(self) -> None:
+        if not self._awaited_overviews:
+            self._refresh(samples_too=True)
+
+    def split_of(self, image: str | None) -> Split | None:
+        row = self.row_of.get(image or "")
+        return None if row is None else self.catalogue.splits[row]
+
+    def _enter(self, destination: Destination, opening: Opening) -> None:
+        if self.folder:
+            self.leaving.emit()
+        self.link.abandon(lambda call: True)
+        self.folder, self.title, self.destination = destination.folder, destination.title, None
+        self.overview, self.tour = opening.overview, opening.tour
+        self.settings = dict(opening.settings)
+        self._awaited_overviews, self.save_failed = 0, False
+        self._set_catalogue(opening.catalogue)
+        self.opened.emit()
+        self.opening_changed.emit()
+        for signal in (self.samples_changed, self.knowledge_changed, self.weights_changed):
+            signal.emit()
+        self.changed.emit()
+        self._watch.start()
+        if destination.images:
+            self.import_paths([destination.images])
+
+    def _fail_to_open(self, error: StudioError) -> None:
+        self.destination = None
+        self.opening_changed.emit()
+        self.warned.emit(str(error))
+
+    def _refresh(self, *, samples_too: bool) -> None:
+        """In the lane of edits, so that overviews arrive in the order of the edits themselves."""
+
+        def arrive(overview: Overview | None) -> None:
+            self._awaited_overviews -= 1
+            if overview and overview != self.overview:
+                self._set_overview(overview)
+                if samples_too:
+                    self.request(Lane.READS, Task(self._update_catalogue), "catalogue")
+
+        def fail(error: StudioError) -> None:
+            self._awaited_overviews -= 1
+            self.informed.emit(f"Cannot read the project: {error}")
+
+        if self.folder:
+            self._awaited_overviews += 1
+            # With an earlier overview on its way, what we know now is about to be outdated.
+            known = self.overview.fingerprint if self._awaited_overviews == 1 else None
+            self.request(Lane.EDITS, Task(arrive, fail), "overview", known)
+
+    def _set_overview(self, overview: Overview) -> None:
+        before, self.overview = self.overview, overview
+        if overview.knowledge != before.knowledge:
+            self.knowledge_changed.emit()
+        if (overview.weights, overview.current_weights) != (before.weights, before.current_weights):
+            self.weights_changed.emit()
+        self.changed.emit()
+
+    def _update_catalogue(self, catalogue: Catalogue) -> None:
+        if catalogue != self.catalogue:
+            self._set_catalogue(catalogue)
+            self.samples_changed.emit()
+
+    def _set_catalogue(self, catalogue: Catalogue) -> None:
+        self.catalogue = catalogue
+        self.row_of = dict(zip(catalogue.names, range(len(catalogue.names)), strict=True))
+
+    def _say_step(self, verb: str, title: str | None) -> None:
+        if title:
+            self.informed.emit(f"{verb}: {title}")
+
+    def _report_import(self, report: ImportReport) -> None:
+        added = ", ".join(f"{kind}: {count:,}" for kind, count in report.added.items() if count)
+        summary = f"Imported {added}" if added else "Nothing new to import"
+        self.informed.emit(summary)
+        if report.skipped:
+            self.warned.emit("\n".join((f"{summary}. Skipped:", *report.skipped)))
+
+    def _report_death(self, reason: str) -> None:
+        self.warned.emit(f"The worker {reason}. A new one takes over; no saved work is lost.")

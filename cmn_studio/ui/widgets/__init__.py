@@ -1,0 +1,1 @@
+"""Small parts that panels are built from. They know nothing of projects."""

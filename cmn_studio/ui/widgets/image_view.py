@@ -1,0 +1,191 @@
+"""An image with named regions and an attention overlay, which can be zoomed and panned."""
+
+from collections.abc import Collection, Mapping
+
+from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QImage,
+    QKeyEvent,
+    QLinearGradient,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QTransform,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QWidget
+
+from cmn_studio.project.records import Box
+from cmn_studio.ui.style import theme
+from cmn_studio.ui.style.colour_map import STOPS, ink_on, viridis
+
+MARGIN = 8
+ZOOM_RANGE = (0.5, 40.0)
+_PLAIN = QColor(235, 238, 243)
+
+
+class ImageView(QWidget):
+    clicked = Signal(tuple)
+    """With the name of the region under the pointer, or with nothing."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._image: QImage | None = None
+        self._size = QSize(1, 1)
+        self._boxes: Mapping[str, QRectF] = {}
+        self._selected: Collection[str] = ()
+        self.attention: Mapping[str, float] = {}
+        self._opacity = 0.0
+        self._zoom, self._pan = 1.0, QPointF()
+        self._grip: QPointF | None = None
+        self._space_held = False
+        self.setAccessibleName("Image with its regions")
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setMouseTracking(True)
+        self.setMinimumSize(160, 120)
+
+    def set_image(self, image: QImage, size: QSize) -> None:
+        """``size`` is the frame that boxes are given in."""
+        self._image, self._size = image, size
+        self.fit()
+
+    def set_regions(self, boxes: Mapping[str, Box], selected: Collection[str]) -> None:
+        self._boxes = {name: QRectF(QPointF(*b[:2]), QPointF(*b[2:])) for name, b in boxes.items()}
+        self._selected = selected
+        self.update()
+
+    def set_attention(self, attention: Mapping[str, float], opacity: float) -> None:
+        self.attention, self._opacity = attention, opacity
+        self.update()
+
+    def fit(self) -> None:
+        self._zoom, self._pan = 1.0, QPointF()
+        self.update()
+
+    def place_of(self, region: str) -> QRectF:
+        return self._transform().mapRect(self._boxes[region])
+
+    def region_at(self, point: QPointF) -> str | None:
+        """The smallest one, so that a region inside another can be reached."""
+        under = [name for name in self._boxes if self.place_of(name).contains(point)]
+        return min(
+            under, key=lambda n: self._boxes[n].width() * self._boxes[n].height(), default=None
+        )
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self._image is None:
+            return
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            whole = QRectF(QPointF(), QSizeF(self._size))
+            painter.drawImage(self._transform().mapRect(whole), self._image)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            font = self.font()
+            font.setPointSizeF(font.pointSizeF() - 1)
+            painter.setFont(font)
+            names = sorted(
+                self._boxes, key=lambda n: (n in self._selected, self.attention.get(n, 0))
+            )
+            for name in names:
+                self._paint_box(painter, name)
+            for name in names:
+                self._paint_tag(painter, name)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self._space_held or event.button() == Qt.MouseButton.MiddleButton:
+            self._grip = event.position() - self._pan
+            self.setCursor(Qt.CursorShape.ClosedHandCursor)
+        elif event.button() == Qt.MouseButton.LeftButton:
+            region = self.region_at(event.position())
+            self.clicked.emit((region,) if region else ())
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._grip is not None:
+            self._pan = event.position() - self._grip
+            self.update()
+        elif self.region_at(event.position()):
+            self.setCursor(Qt.CursorShape.PointingHandCursor)
+        else:
+            self.unsetCursor()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._grip = None
+        self.unsetCursor()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        low, high = ZOOM_RANGE
+        zoom = min(max(self._zoom * 1.0015 ** event.angleDelta().y(), low), high)
+        pointer = event.position() - QRectF(self.rect()).center()
+        self._pan = pointer - (pointer - self._pan) * (zoom / self._zoom)
+        self._zoom = zoom
+        self.update()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        self._space_held = event.key() == Qt.Key.Key_Space
+        super().keyPressEvent(event)
+
+    def keyReleaseEvent(self, event: QKeyEvent) -> None:
+        self._space_held = False
+        super().keyReleaseEvent(event)
+
+    def _transform(self) -> QTransform:
+        width, height = self._size.width(), self._size.height()
+        fitting = min((self.width() - 2 * MARGIN) / width, (self.height() - 2 * MARGIN) / height)
+        scale = fitting * self._zoom
+        corner = QRectF(self.rect()).center() + self._pan - QPointF(width, height) * (scale / 2)
+        return QTransform(scale, 0, 0, scale, corner.x(), corner.y())
+
+    def _colour(self, name: str) -> QColor:
+        return viridis(self.attention[name]) if name in self.attention else QColor(_PLAIN)
+
+    def _paint_box(self, painter: QPainter, name: str) -> None:
+        place, colour = self.place_of(name), self._colour(name)
+        selected = name in self._selected
+        # The selected region is the one whose colour is being judged, so nothing covers it.
+        if name in self.attention and not selected:
+            fill = QColor(colour)
+            fill.setAlphaF(self._opacity)
+            painter.fillRect(place, fill)
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.setPen(QPen(colour, 1.5 if name in self.attention else 1))
+        painter.drawRect(place)
+        if selected:
+            for ring, width in ((QColor("white"), 4), (QColor(theme.current().accent), 2)):
+                painter.setPen(QPen(ring, width))
+                painter.drawRoundedRect(place.adjusted(-3, -3, 3, 3), 2, 2)
+
+    def _paint_tag(self, painter: QPainter, name: str) -> None:
+        text = f"{name}  {self.attention[name]:.2f}" if name in self.attention else name
+        metrics, place, colour = painter.fontMetrics(), self.place_of(name), self._colour(name)
+        tag = QRectF(0, 0, metrics.horizontalAdvance(text) + 8, metrics.height())
+        tag.moveBottomLeft(place.topLeft() - QPointF(0.75, 0))
+        if tag.top() < 0 <= place.top():
+            tag.moveTop(place.top())
+        painter.fillRect(tag, colour)
+        painter.setPen(ink_on(colour))
+        painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, text)
+
+
+class Legend(QWidget):
+    """The overlay's colour scale, from 0 to 1."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFixedSize(92, 16)
+        self.setAccessibleName("Attention scale, from 0 (violet) to 1 (yellow)")
+        self.setToolTip("Attention: the probability of each region at the selected step")
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        bar = QRectF(self.rect()).adjusted(12, 4, -11, -4)
+        gradient = QLinearGradient(bar.topLeft(), bar.topRight())
+        for index, stop in enumerate(STOPS):
+            gradient.setColorAt(index / (len(STOPS) - 1), QColor(stop))
+        with QPainter(self) as painter:
+            painter.setOpacity(1.0 if self.isEnabled() else 0.35)
+            painter.fillRect(bar, gradient)
+            painter.setPen(QColor(theme.current().muted))
+            middle = Qt.AlignmentFlag.AlignVCenter
+            painter.drawText(self.rect(), middle | Qt.AlignmentFlag.AlignLeft, "0")
+            painter.drawText(self.rect(), middle | Qt.AlignmentFlag.AlignRight, "1")

@@ -1,0 +1,52 @@
+"""How numbers, errors and users' text are put into words on screen."""
+
+import html
+import math
+from pathlib import PurePath
+
+from cmn_studio.errors import StudioError
+from cmn_studio.explain.views import Answer
+
+
+def probability(value: float) -> str:
+    """Never rounds a possibility to 0 or a doubt to 1."""
+    if 0 < value < 0.001:
+        return f"{value:.0e}".replace("e-0", "e-")
+    if 0.999 < value < 1 - 1e-12:
+        return ">0.999"
+    return f"{value:.3f}"
+
+
+def estimate(answer: Answer) -> str:
+    """An inexact number never appears without its interval, which is rounded outwards."""
+    if not answer.exact:
+        low, high = math.floor(answer.low * 1000) / 1000, math.ceil(answer.high * 1000) / 1000
+        return f"{probability(answer.probability)} [{low:.3f}, {high:.3f}]"
+    if answer.probability == 0 and answer.log_probability is not None:
+        return f"1e{round(answer.log_probability / math.log(10))}"
+    return probability(answer.probability)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + ("" if count == 1 else "s")
+
+
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def located(error: StudioError) -> str:
+    """With the file's name only: the window has no room for its path."""
+    if (position := error.position) is None:
+        return error.message
+    return f"{PurePath(position.file).name}:{position.line}:{position.column}: {error.message}"
+
+
+def tooltip(text: str) -> str:
+    """Qt would read markup in a tooltip, and users' text must stay text."""
+    return f'<p style="white-space: pre-wrap">{html.escape(text)}</p>' if text else ""
+
+
+def caption(text: str) -> str:
+    """For buttons and menus, where a lone ampersand would mark a key."""
+    return text.replace("&", "&&")
