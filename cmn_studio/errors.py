@@ -26,5 +26,9 @@ class StudioError(Exception):
         return f"{self.position}: {self.message}" if self.position else self.message
 
 
+class MissingInput(StudioError):
+    """A sample lacks the image, or the labels, that its facts would come from."""
+
+
 class BudgetError(StudioError):
     """The work would pass a stated limit."""

@@ -34,7 +34,9 @@ class Diagram(NamedTuple):
     roots: Indices
 
 
-def build(code: Indices, roots: Indices, order: Indices, sizes: Indices, steps: int) -> Diagram | None:
+def build(
+    code: Indices, roots: Indices, order: Indices, sizes: Indices, steps: int
+) -> Diagram | None:
     """Run gates with the choices in ``order``, top first. None if that takes over ``steps``."""
     slots = 1 << max(steps - 1, 15).bit_length()
     store = _Store(
@@ -133,7 +135,13 @@ def _node(store: _Store, level: int, start: int) -> int:
 @njit(cache=True, nogil=True)
 def _ite(store: _Store, f: int, g: int, h: int) -> int:
     """If ``f`` then ``g`` else ``h``. A frame is f, g, h, the next value, the level, a cache slot."""
-    level, first, pool, cache, stack = store.level, store.first, store.pool, store.cache, store.stack
+    level, first, pool, cache, stack = (
+        store.level,
+        store.first,
+        store.pool,
+        store.cache,
+        store.stack,
+    )
     depth, used = 0, 0
     while True:
         g, h = (TRUE if g == f else g), (FALSE if h == f else h)

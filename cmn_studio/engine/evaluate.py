@@ -11,6 +11,9 @@ from torch.autograd.function import once_differentiable
 from cmn_studio.engine import kernels, sweep
 from cmn_studio.engine.circuit import FIRST_WEIGHT, ONE, Circuit
 
+_SMALLEST_SAFE = 1e-150
+"""The product of two values this large cannot underflow."""
+
 
 def evaluate(circuit: Circuit, weights: Tensor, *, fused: bool = True) -> tuple[Tensor, Tensor]:
     """The roots and their logarithms, ``[batch, roots]``, from float64 ``[batch, weights]``.
@@ -30,7 +33,8 @@ class _Evaluate(torch.autograd.Function):
             values = np.zeros((circuit.first_row + circuit.rows, len(weights)))
             values[ONE] = 1
             values[FIRST_WEIGHT : circuit.first_row] = weights.detach().numpy().T
-            if kernels.forward(values, circuit.starts, circuit.left, circuit.right):
+            kernels.forward(values, circuit.starts, circuit.left, circuit.right)
+            if not _may_have_underflowed(values, circuit):
                 ctx.values = values
                 roots = torch.from_numpy(values[circuit.roots].T.copy())
                 return roots, roots.log()
@@ -51,6 +55,13 @@ class _Evaluate(torch.autograd.Function):
         np.add.at(gradients, circuit.roots, seeds + by_value.numpy().T)
         kernels.backward(ctx.values, gradients, circuit.starts, circuit.left, circuit.right)
         return torch.from_numpy(gradients[FIRST_WEIGHT : circuit.first_row].T.copy()), None, None
+
+
+def _may_have_underflowed(values: kernels.Values, circuit: Circuit) -> bool:
+    """What underflow loses is nothing beside a root of ordinary size."""
+    if (values[circuit.roots] >= _SMALLEST_SAFE).all():
+        return False
+    return bool(((values > 0) & (values < _SMALLEST_SAFE)).any())
 
 
 def _backward_in_logs(circuit: Circuit, logs: Tensor, by_value: Tensor, by_log: Tensor) -> Tensor:

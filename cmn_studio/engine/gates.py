@@ -14,7 +14,16 @@ from typing import cast
 import numpy as np
 from numpy.typing import NDArray
 
-from cmn_studio.engine.graph import Atom, Choice, Count, Leaf, Node, breadth_first, components
+from cmn_studio.engine.graph import (
+    Atom,
+    Choice,
+    Count,
+    Leaf,
+    Node,
+    breadth_first,
+    choices_in,
+    components,
+)
 from cmn_studio.progress import checkpoint
 
 Indices = NDArray[np.int32]
@@ -61,8 +70,7 @@ class _Builder:
         self.graph, self.unroll = graph, unroll
         self.code = [(CONSTANT, FALSE, 0, 0), (CONSTANT, TRUE, 0, 0)]
         self.gate: dict[Node, int] = {}
-        choices = dict.fromkeys(node.choice for node in graph if type(node) is Leaf)
-        self.numbers = {choice: number for number, choice in enumerate(choices)}
+        self.numbers = {choice: number for number, choice in enumerate(choices_in(graph))}
         self._known: dict[tuple[int, int, int, int], int] = {}
         self._tallies: dict[tuple[int, ...], list[list[int]]] = {}
         self._nearness: dict[Node, int] = {}

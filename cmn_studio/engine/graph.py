@@ -93,6 +93,18 @@ Derivation: TypeAlias = tuple[Clause, list[Term | None], tuple[Node, ...]]
 """A clause, the values of ``clause.variables()``, and the premises that must all hold."""
 
 
+_UNWRITTEN = Clause(("$conjunction",))
+
+
+def conjunction(*premises: Node) -> Atom:
+    certain = all(premise.certain for premise in premises)
+    return Atom("$conjunction", (), None, [(_UNWRITTEN, [], premises)], certain)
+
+
+def negation(*members: Atom) -> Count:
+    return Count(members, 0, not members, "$negation", {})
+
+
 def children(node: Node) -> list[Node]:
     """What a node's truth depends on."""
     if node.certain or type(node) is Leaf:
@@ -146,3 +158,7 @@ def components(graph: dict[Node, list[Node]]) -> Iterator[list[Node]]:
                 for node in component:
                     place[node] = finished
                 yield component
+
+
+def choices_in(nodes: Iterable[Node]) -> list[Choice]:
+    return list(dict.fromkeys(node.choice for node in nodes if type(node) is Leaf))

@@ -37,6 +37,7 @@ class Grounder:
         self, base: RuleBase, facts: Iterable[Clause] = (), budget: int = GROUNDING_BUDGET
     ) -> None:
         self.base = base
+        self._muted: Clause | None = None
         self.steps = 0
         self._budget = budget
         self._limit = self._next_checkpoint = 0
@@ -46,6 +47,12 @@ class Grounder:
         self._open: list[Table] = []
         self._unserved: list[int] = []
         self._running: list[tuple[Table, Iterator[Table]]] = []
+
+    def without(self, clause: Clause) -> "Grounder":
+        """A grounder for the same situation that never uses ``clause``."""
+        other = Grounder(self.base, budget=self._budget)
+        other._indexes, other._muted = self._indexes, clause
+        return other
 
     def solve(self, goal: Term, parameters: Sequence[Term]) -> list[Atom]:
         """An atom for each binding of ``parameters`` under which the goal can hold."""
@@ -94,6 +101,8 @@ class Grounder:
         plain = are_plain(args)
         for index in self._indexes:
             for clause, head in index.candidates(table.predicate, args):
+                if clause is self._muted:
+                    continue
                 if plain and _is_plain_fact(clause):
                     values = arguments(clause.heads[0])
                     if all(a is None or a == v for a, v in zip(args, values, strict=True)):

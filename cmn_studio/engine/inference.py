@@ -8,10 +8,10 @@ import torch
 from torch import Tensor
 
 from cmn_studio.engine import sampling
-from cmn_studio.engine.circuit import Circuit
+from cmn_studio.engine.circuit import ZERO, Circuit
 from cmn_studio.engine.compile import compile_exact, compile_product
 from cmn_studio.engine.evaluate import evaluate
-from cmn_studio.engine.gates import lower
+from cmn_studio.engine.gates import FALSE, lower
 from cmn_studio.engine.graph import Node
 from cmn_studio.engine.queries import paused_collector
 from cmn_studio.engine.semantics import DEFAULT_BUDGET, EXACT_BUDGET, check_semantics
@@ -73,6 +73,12 @@ class Inference:
     def exact(self) -> bool:
         return self.method == EXACT
 
+    @property
+    def is_impossible(self) -> bool:
+        """Whether the first root is known to hold in no world."""
+        known = self._gates.roots[0] == FALSE
+        return bool(known or (self.circuit and self.circuit.roots[0] == ZERO))
+
     def __call__(self, weights: Tensor) -> Estimate:
         """``weights`` is float64 ``[batch, values]``, choice by choice, each summing to 1."""
         if self.circuit:
@@ -105,5 +111,7 @@ class Inference:
         if (logs[:, -1] == -math.inf).any():
             if self.circuit:
                 raise StudioError("the evidence is impossible: its probability is 0")
-            raise BudgetError("the evidence held in no world that was tried; use the semantics exact")
+            raise BudgetError(
+                "the evidence held in no world that was tried; use the semantics exact"
+            )
         return logs[:, :-1] - logs[:, -1:]

@@ -8,13 +8,10 @@ from cmn_studio.engine.gates import Indices
 
 Values = NDArray[np.float64]
 
-SMALLEST_SAFE = 1e-150
-"""The product of two values this large cannot underflow."""
-
 
 @njit(cache=True, nogil=True)
-def forward(values: Values, starts: Indices, left: Indices, right: Indices) -> bool:
-    """Fill in the rows, which must be zero. False if a value was small enough to get lost."""
+def forward(values: Values, starts: Indices, left: Indices, right: Indices) -> None:
+    """Fill in the rows, which must be zero."""
     first_row = len(values) - (len(starts) - 1)
     for row in range(len(starts) - 1):
         out = values[first_row + row]
@@ -22,10 +19,6 @@ def forward(values: Values, starts: Indices, left: Indices, right: Indices) -> b
             a, b = values[left[term]], values[right[term]]
             for lane in range(len(out)):
                 out[lane] += a[lane] * b[lane]
-    small = 0
-    for value in values.ravel():
-        small += (value > 0.0) & (value < SMALLEST_SAFE)
-    return small == 0
 
 
 @njit(cache=True, nogil=True)

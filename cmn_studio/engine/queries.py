@@ -51,7 +51,13 @@ class Grounding:
 def plain_value(term: Term) -> Value:
     if isinstance(term, int):
         return term
-    return float(term) if isinstance(term, float) else str(term) if isinstance(term, str) else write(term)
+    return (
+        float(term)
+        if isinstance(term, float)
+        else str(term)
+        if isinstance(term, str)
+        else write(term)
+    )
 
 
 def ground(grounder: Grounder, goal: Term, variables: Sequence[Var] | None = None) -> Grounding:

@@ -64,7 +64,8 @@ class RuleBase:
         if (key := self._named.get((shorthand, at))) is None:
             key = self._named[shorthand, at] = f"${len(self._named)}", len(parameters)
             head = compound(key[0], parameters)
-            branches = operands(goal, ";")
+            inner = arguments(goal)[0] if indicator(goal) == goals.SOME else goal
+            branches = operands(inner, ";")
             self.index.define(key, [Clause((head,), body, position=at) for body in branches])
             self.shorthands[key] = shorthand
         return key
@@ -131,7 +132,7 @@ class _Compiler:
     ) -> steps.Call:
         args, pattern = arguments(goal), self.layout.pattern
         is_tally = kind in (goals.COUNT, goals.UNIQUE)
-        inner = goal if kind == goals.OR else args[is_tally]
+        inner = goal if kind in (goals.OR, goals.SOME) else args[is_tally]
         counted = args[:is_tally]
         own = set(variables(*counted))
         names = [v for v in self._free([inner]) if v in shared and v not in own]

@@ -212,7 +212,9 @@ class Tally(Aggregate):
 
     def extend(self, row: Row, answers: list[Atom], all_ground: bool, rows: list[Row]) -> None:
         if not all_ground:
-            raise StudioError(f"the goal of {write(self.goal, spaced=True)} leaves a variable unbound")
+            raise StudioError(
+                f"the goal of {write(self.goal, spaced=True)} leaves a variable unbound"
+            )
         frame, premises = row
         shared = self.args.canonical(frame)
         groups: dict[tuple[Term, ...], list[Atom]] = {shared: []} if are_plain(shared) else {}

@@ -56,7 +56,9 @@ def _accumulate(logs: Tensor, targets: _Targets, terms: Tensor) -> None:
     places = targets.of_term[:, None].expand_as(terms)
     largest = before.scatter_reduce(0, places, terms, "amax").nan_to_num(neginf=0.0)
     scaled = (terms - largest[targets.of_term]).exp()
-    logs[targets.slots] = (before - largest).exp().index_add(0, targets.of_term, scaled).log() + largest
+    logs[targets.slots] = (before - largest).exp().index_add(
+        0, targets.of_term, scaled
+    ).log() + largest
 
 
 def _targets(slots: Tensor) -> _Targets:

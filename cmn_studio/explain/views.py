@@ -1,5 +1,6 @@
 """Answers and their explanations, as plain data that can cross to another process."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
@@ -20,6 +21,11 @@ class Answer:
     exact: bool
     low: float
     high: float
+
+    @property
+    def rank(self) -> float:
+        """A sort key that still tells apart probabilities too small for a float."""
+        return -math.inf if self.log_probability is None else self.log_probability
 
 
 @dataclass(frozen=True)
@@ -136,7 +142,7 @@ class ParameterGradient:
 
 @dataclass(frozen=True)
 class GradientFlow:
-    """From the loss ``-log P(expected)`` through rules and facts to modules, largest first.
+    """From the loss ``-log P(expected)`` through rules and facts to modules, most affected first.
 
     ``loss`` is None where the expected answer is impossible, so that nothing flows.
     """

@@ -10,8 +10,25 @@ from cmn_studio.logic.program import Program, library
 from cmn_studio.logic.terms import Indicator, Term, Var, indicator, position_of
 
 _UNSUPPORTED = frozenset(
-    "! -> =.. aggregate_all assert asserta assertz bagof call clause consult findall forall once "
-    "retract setof subquery".split()
+    [
+        "!",
+        "->",
+        "=..",
+        "aggregate_all",
+        "assert",
+        "asserta",
+        "assertz",
+        "bagof",
+        "call",
+        "clause",
+        "consult",
+        "findall",
+        "forall",
+        "once",
+        "retract",
+        "setof",
+        "subquery",
+    ]
 )
 
 

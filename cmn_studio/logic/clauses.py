@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from cmn_studio.errors import Position, StudioError
-from cmn_studio.logic.terms import Term, Var, variables
+from cmn_studio.logic.terms import Term, Var, indicator, variables
 
 CHOICE_TOLERANCE = 1e-9
 
@@ -39,6 +39,11 @@ class Clause:
     @property
     def is_fact(self) -> bool:
         return self.body is None and self.neural is None
+
+    @property
+    def is_written(self) -> bool:
+        """False for the clauses that the engine makes of nested goals."""
+        return not indicator(self.heads[0])[0].startswith("$")
 
     @property
     def is_random(self) -> bool:

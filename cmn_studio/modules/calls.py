@@ -109,7 +109,9 @@ class Weigher:
                 parts.append(_as_weights(outputs[-1], batch, batch.outputs).flatten(1))
         return torch.cat(parts, dim=1).index_select(1, self._columns.to(device))
 
-    def _demand(self, call: Struct, clause: Clause, alias: Mapping[Term, Term]) -> tuple[_Batch, int]:
+    def _demand(
+        self, call: Struct, clause: Clause, alias: Mapping[Term, Term]
+    ) -> tuple[_Batch, int]:
         located = [
             self._locate(alias.get(term, term), clause, alias)
             for term in split_list(call.args[1])[0]
@@ -170,7 +172,9 @@ def _argument(
     if not source.indices:
         return tensor[:, None].expand(size, len(selector), *tensor.shape[1:])
     largest = selector.amax(0).tolist()
-    if tensor.ndim <= len(largest) or any(i >= n for i, n in zip(largest, tensor.shape[1:], strict=False)):
+    if tensor.ndim <= len(largest) or any(
+        i >= n for i, n in zip(largest, tensor.shape[1:], strict=False)
+    ):
         raise StudioError(
             f"the rules read {source.name}({', '.join(map(str, largest))}), but that input has "
             f"the shape {list(tensor.shape)}, with the batch first and indices from 0",

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 from cmn_studio.project.records import Box
 
 Facts = Literal["modules", "labels", "both"]
 """Where facts about images come from."""
+FACTS: tuple[Facts, ...] = get_args(Facts)
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,8 @@ class Outcome:
 @dataclass(frozen=True)
 class Evaluation:
     outcomes: tuple[Outcome, ...]
+    skipped: int = 0
+    """Questions left out because their image, or under ``labels`` its labels, is missing."""
 
     @property
     def errors(self) -> int:

@@ -4,7 +4,18 @@ import math
 from collections.abc import Iterator
 
 from cmn_studio.errors import Position, StudioError
-from cmn_studio.logic.terms import NIL, Name, Real, Struct, Term, Text, Var, fresh_variable, join, make_list
+from cmn_studio.logic.terms import (
+    NIL,
+    Name,
+    Real,
+    Struct,
+    Term,
+    Text,
+    Var,
+    fresh_variable,
+    join,
+    make_list,
+)
 from cmn_studio.syntax.operators import ARGUMENT_PRIORITY, CLAUSE_PRIORITY, INFIX, PREFIX
 from cmn_studio.syntax.tokens import Token, is_variable, tokenize, unquote
 

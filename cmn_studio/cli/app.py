@@ -1,0 +1,69 @@
+"""Gathers the commands, and turns faults in the input into a message and exit code 2."""
+
+import difflib
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cmn_studio.cli import learning, options, projects, reasoning
+from cmn_studio.cli.output import progress_bars
+from cmn_studio.errors import StudioError
+
+USER_FAULT = 2
+
+
+def window(
+    path: Annotated[Path | None, typer.Argument(help="A project or a folder of images.")] = None,
+    device: options.Device = None,
+) -> None:
+    """Open the window. `cmn-studio [PATH]` does the same."""
+    if path and not path.exists():
+        nearest = difflib.get_close_matches(str(path), COMMANDS, n=1)
+        hint = f"; did you mean {nearest[0]}?" if nearest else ""
+        raise StudioError(f"{path} is neither a command nor a folder{hint}")
+    if not find_spec("PySide6"):
+        raise StudioError("the window needs the extra named window: pip install '.[window]'")
+    from cmn_studio.ui.app import run as run_window
+
+    raise typer.Exit(run_window(path, device))
+
+
+COMMANDS = {
+    "window": window,
+    "solve": reasoning.solve,
+    "new": projects.new,
+    "import": projects.import_,
+    "info": projects.info,
+    "ask": reasoning.ask,
+    "explain": reasoning.explain,
+    "correct": learning.correct,
+    "train": learning.train,
+    "evaluate": learning.evaluate,
+    "undo": projects.undo,
+    "redo": projects.redo,
+}
+
+app = typer.Typer(
+    help="Inspect, correct and fine-tune neuro-symbolic models. With no command, open the window.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for _name, _function in COMMANDS.items():
+    app.command(_name)(_function)
+
+
+def run(arguments: list[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if not arguments or arguments[0] not in (*COMMANDS, "-h", "--help"):
+        arguments = ["window", *arguments]
+    try:
+        with progress_bars():
+            app(arguments, prog_name="cmn-studio")
+    except StudioError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(USER_FAULT)

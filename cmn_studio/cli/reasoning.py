@@ -1,0 +1,87 @@
+"""Commands that answer queries."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import cmn_studio as cmn
+from cmn_studio.cli import reports
+from cmn_studio.cli.options import Device, Facts, Folder, Image, Json, Query, Semantics
+from cmn_studio.cli.output import emit, note
+
+
+def solve(
+    files: Annotated[list[Path], Argument(metavar="FILE...", help="Rule files, read as one.")],
+    query: Annotated[str | None, Option(help="Ask this instead of the files' queries.")] = None,
+    semantics: Semantics = "auto",
+    device: Device = None,
+    as_json: Json = False,
+) -> None:
+    """Answer the queries of rule files; needs no project."""
+    program = cmn.Program.from_file(*files)
+    answers = cmn.solve(program, query, semantics=semantics, device=device)
+    emit(as_json, {"answers": answers}, reports.answer_lines([(a.term, a) for a in answers]))
+
+
+def ask(
+    folder: Folder,
+    query: Query,
+    image: Image = None,
+    facts: Facts = "modules",
+    semantics: Semantics = "auto",
+    top: Annotated[int, Option(min=1, help="Answers to print; --json has all.")] = 20,
+    device: Device = None,
+    as_json: Json = False,
+) -> None:
+    """Answer a query about one image, or about every image, best first."""
+    with cmn.Project(folder, device=device) as project:
+        results = project.ask(query, image, facts=facts, semantics=semantics)
+        if image is None and (missing := len(project.store.samples()) - len(results)) > 0:
+            note(f"Left out {missing:,} sample(s) whose image is missing.")
+    found = [(result, answer) for result in results for answer in result.answers]
+    found.sort(key=lambda pair: pair[1].rank, reverse=True)
+    data: dict[str, object] = {"answers": [{**vars(a), "image": r.image} for r, a in found]}
+    if len(results) == 1:
+        data |= reports.summary(results[0])
+        lines = reports.result_lines(results[0], top)
+    else:
+        named = [(f"{r.image}  {reports.bindings(a)}".strip(), a) for r, a in found]
+        lines = reports.answer_lines(named, top)
+    emit(as_json, data, lines)
+
+
+def explain(
+    folder: Folder,
+    query: Query,
+    image: Image = None,
+    expected: Annotated[
+        str | None, Option(metavar="ANSWER", help="The right answer: lists the suspects.")
+    ] = None,
+    proofs: Annotated[int, Option(min=1, help="Proofs to list for each node.")] = 3,
+    facts: Facts = "modules",
+    semantics: Semantics = "auto",
+    device: Device = None,
+    as_json: Json = False,
+) -> None:
+    """Show why: attention per step, the inference tree, and what stands against an answer."""
+    with cmn.Project(folder, device=device) as project:
+        why = project.explain(query, image, proofs=proofs, facts=facts, semantics=semantics)
+        result, flow = why.result, None
+        if expected is not None:
+            flow = project.gradient_flow(
+                query, result.image, expected, facts=facts, semantics=semantics
+            )
+    data = {
+        "answers": [{**vars(answer), "image": result.image} for answer in result.answers],
+        **reports.summary(result),
+        "steps": why.steps,
+        "tree": why.tree or {"root": None, "nodes": {}, "method": result.method},
+    }
+    lines = [*reports.result_lines(result), *reports.step_lines(why.steps)]
+    lines += reports.tree_lines(why.tree) if why.tree else []
+    if flow:
+        gradients = {key: value for key, value in vars(flow).items() if key != "suspects"}
+        data |= {"suspects": flow.suspects, "gradients": gradients}
+        lines += reports.flow_lines(flow)
+    emit(as_json, data, lines)

@@ -1,0 +1,119 @@
+"""Ranks the proofs of a proof graph's nodes."""
+
+import heapq
+import math
+from collections.abc import Mapping, Sequence
+from itertools import product
+from typing import NamedTuple
+
+from cmn_studio.engine.graph import (
+    Atom,
+    Choice,
+    Count,
+    Derivation,
+    Leaf,
+    Node,
+    components,
+)
+from cmn_studio.logic import goals
+from cmn_studio.logic.clauses import Clause
+from cmn_studio.logic.terms import Term, Var, indicator
+
+_MAX_ROUNDS = 20
+
+
+class FlatProof(NamedTuple):
+    """A derivation, with the engine's own groupings of goals spliced back in."""
+
+    strength: float
+    clause: Clause
+    bindings: dict[Var, Term]
+    premises: tuple[Node, ...]
+
+
+class ProofRanking:
+    """A proof's strength is the product of its leaves' weights. It orders; it is never shown."""
+
+    def __init__(
+        self, graph: dict[Node, list[Node]], weights: Mapping[Choice, Sequence[float]]
+    ) -> None:
+        self._weights = weights
+        self._strengths: dict[Node, float] = {}
+        self._counts: dict[Atom, int] = {}
+        self._best: dict[tuple[Atom, int], list[FlatProof]] = {}
+        for component in components(graph):
+            for _ in range(min(len(component), _MAX_ROUNDS)):
+                for node in component:
+                    self._strengths[node] = self._estimate(node)
+
+    def strength(self, node: Node) -> float:
+        return 1.0 if node.certain else self._strengths.get(node, 0.0)
+
+    def count(self, atom: Atom) -> int:
+        if atom not in self._counts:
+            self._counts[atom] = sum(
+                math.prod(self.count(part) for part in _groupings(premises))
+                for _, _, premises in _derivations(atom)
+            )
+        return self._counts[atom]
+
+    def best(self, atom: Atom, limit: int) -> list[FlatProof]:
+        """Among equals the oldest comes first, so the strongest proof never runs in a circle."""
+        if (atom, limit) not in self._best:
+            chosen = heapq.nlargest(limit, _derivations(atom), key=self._product)
+            flat = [proof for derivation in chosen for proof in self._flatten(derivation, limit)]
+            self._best[atom, limit] = _strongest(flat, limit)
+        return self._best[atom, limit]
+
+    def _flatten(self, derivation: Derivation, limit: int) -> list[FlatProof]:
+        clause, frame, premises = derivation
+        values = zip(clause.variables(), frame, strict=False)
+        bindings = {var: value for var, value in values if value is not None}
+        proofs = [FlatProof(1.0, clause, bindings, ())]
+        for premise in premises:
+            parts = [FlatProof(self.strength(premise), clause, {}, (premise,))]
+            for grouping in _groupings([premise]):
+                parts = self.best(grouping, limit)
+            joined = [
+                FlatProof(
+                    a.strength * b.strength,
+                    clause,
+                    a.bindings | b.bindings,
+                    a.premises + b.premises,
+                )
+                for a, b in product(proofs, parts)
+            ]
+            proofs = _strongest(joined, limit)
+        return proofs
+
+    def _product(self, derivation: Derivation) -> float:
+        return math.prod(map(self.strength, derivation[2]))
+
+    def _estimate(self, node: Node) -> float:
+        if type(node) is Leaf:
+            return self._weights[node.choice][node.value]
+        if type(node) is Count:
+            # The likeliest members hold and the others do not.
+            chances = sorted(map(self.strength, node.members), reverse=True)
+            others = (1 - chance for chance in chances[node.number :])
+            return math.prod(chances[: node.number]) * math.prod(others)
+        assert type(node) is Atom
+        return max(map(self._product, node.derivations), default=0.0)
+
+
+def _derivations(atom: Atom) -> list[Derivation]:
+    if not atom.certain:
+        return atom.derivations
+    return [way for way in atom.derivations if all(premise.certain for premise in way[2])]
+
+
+def _groupings(premises: Sequence[Node]) -> list[Atom]:
+    return [
+        node
+        for node in premises
+        if type(node) is Atom and node.shorthand and indicator(node.shorthand.goal) == goals.SOME
+    ]
+
+
+def _strongest(proofs: list[FlatProof], limit: int) -> list[FlatProof]:
+    return heapq.nlargest(limit, proofs, key=lambda proof: proof.strength)

@@ -1,0 +1,119 @@
+"""Chooses the part of a proof graph to show as the inference tree."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+from cmn_studio.engine.graph import Atom, Count, Leaf, Node
+from cmn_studio.explain.proofs import FlatProof, ProofRanking
+from cmn_studio.explain.views import NodeKind, Proof, Tree, TreeNode
+from cmn_studio.logic import goals
+from cmn_studio.logic.terms import Term, Var, indicator, substitute
+from cmn_studio.logic.vocabulary import REGION
+from cmn_studio.modules.situation import Situation
+from cmn_studio.syntax.writer import write, write_clause
+
+MAX_NODES = 400
+"""Past this many, nodes stay folded until they are asked for."""
+_MAX_MEMBERS = 12
+_NEAR_MISS = 0.02
+
+
+class TreeOutline:
+    """The shown ``nodes``, breadth first, which wait only for their probabilities."""
+
+    def __init__(
+        self,
+        situation: Situation,
+        ranking: ProofRanking,
+        root: Atom,
+        root_term: Term,
+        limit: int,
+        unfolded: Mapping[str, int],
+    ) -> None:
+        self._situation, self._ranking = situation, ranking
+        self._root = f"?- {write(root_term, spaced=True)}"
+        self._queue: list[tuple[str, Term, Atom | Count]] = [(self._root, root_term, root)]
+        self._known = {self._root}
+        self._views: dict[str, TreeNode] = {}
+        for name, term, node in self._queue:
+            shown = unfolded.get(name, limit if len(self._queue) < MAX_NODES else 0)
+            self._views[name] = self._view(term, node, shown, is_root=node is root)
+        self.nodes: list[Node] = [node for _, _, node in self._queue]
+
+    def tree(self, probability: Callable[[Node], float], method: str) -> Tree:
+        views = zip(self._views.items(), self.nodes, strict=True)
+        nodes = {name: replace(view, probability=probability(node)) for (name, view), node in views}
+        return Tree(self._root, nodes, method)
+
+    def _view(self, term: Term, node: Atom | Count, limit: int, *, is_root: bool) -> TreeNode:
+        text, regions = write(term, spaced=True), self._situation.regions_in(term)
+        if isinstance(node, Count):
+            negated = goals.connective(node.goal) == goals.NOT
+            proofs = (self._count_proof(node),) if limit else ()
+            return TreeNode(text, "not" if negated else "count", 0.0, regions, None, proofs, 1)
+        best = self._ranking.best(node, max(limit, 1))
+        kind, module = ("query", None) if is_root else self._kind(node, best[0])
+        shown = tuple(self._proof(proof) for proof in best[:limit])
+        return TreeNode(text, kind, 0.0, regions, module, shown, self._ranking.count(node))
+
+    def _kind(self, atom: Atom, proof: FlatProof) -> tuple[NodeKind, str | None]:
+        clause = proof.clause
+        if atom.shorthand:
+            return "or" if indicator(atom.shorthand.goal) == goals.OR else "rule", None
+        if clause.neural and proof.premises and type(leaf := proof.premises[-1]) is Leaf:
+            if self._situation.labelling.allowed(leaf.choice) == [leaf.value]:
+                return "label", None
+            return "module", leaf.choice.module
+        if not clause.is_fact:
+            return "rule", None
+        return "fact" if clause.position else "label", None
+
+    def _proof(self, proof: FlatProof) -> Proof:
+        clause = proof.clause
+        named = {
+            variable.name: write(value, spaced=True)
+            for variable, value in proof.bindings.items()
+            if variable.name != "_" and type(value) is not Var
+        }
+        children = [
+            self._name(node)
+            for node in proof.premises
+            if isinstance(node, Count) or (isinstance(node, Atom) and not _only_lists_region(node))
+        ]
+        if not (clause.is_written and clause.position):
+            return Proof(None, None, named, tuple(dict.fromkeys(children)))
+        return Proof(write_clause(clause), clause.position, named, tuple(dict.fromkeys(children)))
+
+    def _count_proof(self, count: Count) -> Proof:
+        """The likeliest members, against those others that come nearest to holding."""
+        ranked = sorted(count.members, key=self._ranking.strength, reverse=True)
+        inside, outside = ranked[: count.number], ranked[count.number :]
+        near = [m for m in outside if self._ranking.strength(m) > _NEAR_MISS] or outside[:1]
+        names = (tuple(map(self._name, some[:_MAX_MEMBERS])) for some in (inside, near))
+        return Proof(None, None, {}, *names)
+
+    def _name(self, node: Atom | Count) -> str:
+        """The node's id; a new node joins the queue. Atoms of different calls are one node here."""
+        if isinstance(node, Count):
+            term = substitute(node.goal, node.values)
+        else:
+            node = _unwrapped(node)
+            term = node.term
+        name = write(term, spaced=True)
+        if name not in self._known:
+            self._known.add(name)
+            self._queue.append((name, term, node))
+        return name
+
+
+def _only_lists_region(atom: Atom) -> bool:
+    return (atom.name, len(atom.args)) == REGION and atom.derivations[0][0].position is None
+
+
+def _unwrapped(atom: Atom) -> Atom:
+    """The atom itself for which a shorthand of one goal stands."""
+    if atom.shorthand and len(atom.derivations) == 1 and not goals.connective(atom.shorthand.goal):
+        premises = atom.derivations[0][2]
+        if len(premises) == 1 and isinstance(premises[0], Atom):
+            return premises[0]
+    return atom

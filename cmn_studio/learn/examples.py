@@ -1,0 +1,108 @@
+"""Training examples, and batches in which each has a circuit of its own."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from cmn_studio.engine.circuit import concatenate
+from cmn_studio.engine.evaluate import evaluate
+from cmn_studio.engine.graph import Atom, Choice, Node, choices_in, conjunction, negation
+from cmn_studio.engine.inference import Inference
+from cmn_studio.engine.queries import ground
+from cmn_studio.logic.terms import Term, compound, fresh_variable, variables
+from cmn_studio.modules.calls import Weigher
+from cmn_studio.modules.situation import REGIONS_INPUT, Labelling, Situation
+
+TRAINING_BUDGET = 1 << 15
+_FLOOR = 1e-30
+"""A saturated module says exactly 0, and would make the loss of its correction infinite."""
+
+
+class Example(NamedTuple):
+    """Things that should hold of one sample: an answer, or its concept labels."""
+
+    name: str
+    situation: Situation
+    inference: Inference
+    is_answer: bool
+
+
+def answer_example(situation: Situation, query: str, answer: str) -> Example | None:
+    """None where no output of the modules could lead to the answer."""
+    posed = situation.pose(query)
+    if answer not in posed.options:
+        return None
+    target = posed.options[answer]
+    inference = Inference([target], posed.given, budget=TRAINING_BUDGET, smooth=True)
+    if inference.is_impossible:
+        return None
+    return Example(f"{query} = {answer} on {situation.image}", situation, inference, True)
+
+
+def concept_example(situation: Situation, labelling: Labelling) -> Example | None:
+    """None where the labels say nothing about any module's output."""
+    roots: list[Node] = []
+    for choice in module_choices(situation):
+        if allowed := labelling.allowed(choice):
+            ruled_out = [leaf for leaf in choice.leaves if leaf.value not in allowed]
+            roots.append(negation(*map(conjunction, ruled_out)) if ruled_out else choice.leaves[0])
+    if not roots:
+        return None
+    return Example(f"the labels of {situation.image}", situation, Inference(roots), False)
+
+
+def module_choices(situation: Situation, arity: int | None = None) -> list[Choice]:
+    """What modules, or only those with ``arity`` inputs, decide about the sample's regions."""
+    atoms: list[Atom] = []
+    for (name, count), clauses in situation.grounder.base.program.predicates.items():
+        # A clause without a body has nothing to list its inputs.
+        listed = [c.neural for c in clauses if c.neural and c.is_random and c.body is not None]
+        if any(arity in (None, len(neural.inputs)) for neural in listed):
+            goal: Term = compound(name, [fresh_variable() for _ in range(count)])
+            atoms += ground(situation.grounder, goal, list(variables(goal))).answers
+    last_premises = (way[2][-1] for atom in atoms for way in atom.derivations if way[2])
+    return [choice for choice in choices_in(last_premises) if choice.call]
+
+
+class Batch:
+    """One call per module and one sweep serve all of its examples."""
+
+    def __init__(self, examples: Sequence[Example]) -> None:
+        self.device = examples[0].situation.device
+        self.choices: list[Choice] = []
+        self.examples: list[Example] = []
+        """The example behind each log-likelihood."""
+        aliases: list[Mapping[Term, Term]] = []
+        features: list[Tensor] = []
+        circuits, roots, evidence = [], [], []
+        row = root = 0
+        for example in examples:
+            situation, inference = example.situation, example.inference
+            assert inference.circuit
+            circuits.append(inference.circuit)
+            self.choices += inference.choices
+            aliases += [situation.aliases(row)] * len(inference.choices)
+            if situation.features is not None:
+                features.append(situation.features)
+                row += len(situation.features)
+            count = len(inference.circuit.roots) - inference.is_conditional
+            roots += range(root, root + count)
+            evidence += [root + count if inference.is_conditional else -1] * count
+            self.examples += [example] * count
+            root += len(inference.circuit.roots)
+        self._circuit = concatenate(circuits)
+        self._weigher = Weigher(self.choices, aliases)
+        self._inputs = (
+            {REGIONS_INPUT: torch.cat(features)[None].to(self.device)} if features else {}
+        )
+        self._roots, self._evidence = torch.tensor(roots), torch.tensor(evidence)
+        self.is_answer = torch.tensor([example.is_answer for example in self.examples])
+
+    def weights(self, modules: Mapping[str, nn.Module]) -> Tensor:
+        return self._weigher(modules, self._inputs, self.device) + _FLOOR
+
+    def log_likelihoods(self, weights: Tensor) -> Tensor:
+        logs = nn.functional.pad(evaluate(self._circuit, weights)[1][0], (0, 1)).cpu()
+        return logs[self._roots] - logs[self._evidence]

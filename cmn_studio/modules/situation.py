@@ -1,0 +1,96 @@
+"""Everything that answering a query about one sample needs."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import torch
+from torch import Tensor, nn
+
+from cmn_studio.engine.graph import Choice
+from cmn_studio.engine.ground import Grounder
+from cmn_studio.engine.questions import Posed
+from cmn_studio.errors import StudioError
+from cmn_studio.logic.terms import Struct, Term, indicator
+from cmn_studio.modules.calls import Weigher
+from cmn_studio.syntax.writer import write
+
+REGIONS_INPUT = "regions"
+
+
+@dataclass(frozen=True)
+class Labelling:
+    """Known truths. For a ``complete`` predicate, whatever is not known to hold is false."""
+
+    truths: Mapping[Term, bool] = field(default_factory=dict)
+    complete: Container[str] = ()
+
+    def allowed(self, choice: Choice) -> list[int] | None:
+        """The values that the labels leave open to a module's choice; None if they say nothing."""
+        if choice.call is None or not (self.truths or self.complete):
+            return None
+        default = False if indicator(choice.atoms[0])[0] in self.complete else None
+        known = [self.truths.get(atom, default) for atom in choice.atoms]
+        true = [value for value, truth in enumerate(known) if truth]
+        if len(true) > 1:
+            both = " and ".join(write(choice.atoms[value], spaced=True) for value in true)
+            raise StudioError(f"the labels {both} exclude each other")
+        known += [None] * (choice.size - len(known))
+        left = true or [value for value, truth in enumerate(known) if truth is None]
+        return left if 0 < len(left) < choice.size else None
+
+
+@dataclass(frozen=True)
+class Situation:
+    """``features`` has a row for each of ``regions``. ``labelling`` overrules the modules.
+
+    Samples with the same regions and facts share ``grounder`` and ``posed``.
+    """
+
+    image: str | None
+    grounder: Grounder
+    posed: dict[str, Posed]
+    regions: tuple[str, ...]
+    features: Tensor | None
+    modules: Mapping[str, nn.Module]
+    device: torch.device
+    labelling: Labelling = Labelling()
+
+    def pose(self, query: str) -> Posed:
+        if query not in self.posed:
+            self.posed[query] = Posed(self.grounder, query)
+        return self.posed[query]
+
+    def aliases(self, first_row: int = 0) -> dict[Term, Term]:
+        """Each region's name as a row of the one input that holds all features."""
+        rows = enumerate(self.regions, first_row)
+        return {name: Struct(REGIONS_INPUT, (row,)) for row, name in rows}
+
+    def weights(self, choices: Sequence[Choice]) -> Tensor:
+        inputs = {} if self.features is None else {REGIONS_INPUT: self.features[None]}
+        weigher = Weigher(choices, [self.aliases()] * len(choices))
+        weights = weigher(self.modules, inputs, self.device)
+        allowed = [self.labelling.allowed(choice) for choice in choices]
+        if not any(allowed):
+            return weights
+        parts = weights.split([choice.size for choice in choices], dim=1)
+        return torch.cat(list(map(_restricted, parts, allowed)), dim=1)
+
+    def regions_in(self, term: Term) -> tuple[str, ...]:
+        found, pending = [], [term]
+        for part in pending:
+            if type(part) is Struct:
+                pending.extend(part.args)
+            elif part in self.regions:
+                found.append(str(part))
+        return tuple(dict.fromkeys(found))
+
+
+def _restricted(weights: Tensor, allowed: list[int] | None) -> Tensor:
+    if allowed is None:
+        return weights
+    mask = torch.zeros_like(weights)
+    mask[:, allowed] = 1
+    kept = mask if len(allowed) == 1 else mask * weights.clamp(min=torch.finfo(weights.dtype).tiny)
+    return kept / kept.sum()

@@ -1,0 +1,87 @@
+"""Checks a user's right answer against its query, and stores it."""
+
+import difflib
+import re
+
+from cmn_studio.engine.questions import NO, YES, Posed
+from cmn_studio.errors import StudioError
+from cmn_studio.logic.terms import Struct, Term
+from cmn_studio.modules.situation import Situation
+from cmn_studio.project import commands
+from cmn_studio.project.records import Sample
+from cmn_studio.studio.labels import concept_label
+from cmn_studio.studio.perception import image_of
+from cmn_studio.studio.situations import Situations
+
+_TRUTHS = {YES: YES, "true": YES, NO: NO, "false": NO}
+_REGION_NAME = re.compile(r"o[0-9]+")
+
+
+def correct(situations: Situations, sample: Sample, query: str, answer: str) -> str:
+    """Returns the answer as it is stored."""
+    if image_of(sample) and situations.features:
+        notes = situations.store.annotations(sample.id)
+        regions = situations.see(sample, notes, missed=True).regions
+        situation = situations.for_labels(sample)[0]
+    else:
+        situation, regions = situations.of(sample, "labels")
+    posed = situation.pose(query)
+    named = _regions_named(posed.grounding.goal)
+    if unknown := named - set(situation.regions):
+        raise StudioError(_no_region(min(unknown), situation))
+    answer = read_answer(situation, posed, answer)
+    label, rivals = concept_label(situations.program, query, answer) or (None, [])
+    commands.add_correction(
+        situations.store,
+        sample.id,
+        query.strip(),
+        answer,
+        regions=regions if named or answer in situation.regions else (),
+        label=label,
+        replaces=rivals,
+    )
+    return answer
+
+
+def read_answer(situation: Situation, posed: Posed, answer: str) -> str:
+    """The option that ``answer`` spells.
+
+    A number need not be among the options: a count can be more than the regions that were found.
+    """
+    answer, variables = answer.strip(), posed.grounding.variables
+    if len(variables) > 1:
+        names = " and ".join(variable.name for variable in variables)
+        raise StudioError(
+            f"the query has the answer variables {names}; start all but one with _ to give one answer"
+        )
+    if not variables:
+        if answer.lower() not in _TRUTHS:
+            raise StudioError(f"the answer to this query is yes or no, not {answer!r}")
+        return _TRUTHS[answer.lower()]
+    options = list(posed.options)
+    spelt = {option.lower(): option for option in options} | {option: option for option in options}
+    if known := spelt.get(answer, spelt.get(answer.lower())):
+        return known
+    are_numbers = all(type(atom.args[0]) is int for atom in posed.options.values())
+    if are_numbers and re.fullmatch(r"-?[0-9]{1,18}", answer):
+        return str(int(answer))
+    if _REGION_NAME.fullmatch(answer) and answer not in situation.regions:
+        raise StudioError(_no_region(answer, situation))
+    # Without a module in the proofs, the options are only what is true now.
+    is_open = not options or (situation.features is None and not are_numbers)
+    if answer and is_open:
+        return answer
+    nearest = difflib.get_close_matches(answer, options, n=1)
+    hint = f"did you mean {nearest[0]}?" if nearest else f"it can be {', '.join(options[:12])}"
+    raise StudioError(f"{variables[0].name} cannot be {answer!r}; {hint}")
+
+
+def _regions_named(goal: Term) -> set[str]:
+    if type(goal) is Struct:
+        return {name for arg in goal.args for name in _regions_named(arg)}
+    return {str(goal)} if isinstance(goal, str) and _REGION_NAME.fullmatch(goal) else set()
+
+
+def _no_region(name: str, situation: Situation) -> str:
+    known = ", ".join(situation.regions) or "none"
+    return f"{situation.image or 'the project'} has no region {name}; its regions are {known}"

@@ -1,0 +1,55 @@
+"""Between stored labels and the engine's terms."""
+
+from cmn_studio.engine.queries import plain_value
+from cmn_studio.logic import goals
+from cmn_studio.logic.program import Program
+from cmn_studio.logic.terms import (
+    Real,
+    Term,
+    Var,
+    arguments,
+    compound,
+    indicator,
+    is_ground,
+    split_list,
+    substitute,
+)
+from cmn_studio.logic.unify import resolve, unify
+from cmn_studio.project.records import Label
+from cmn_studio.syntax.problog import read_query
+
+OBJECT = "object"
+
+
+def term_of(label: Label) -> Term:
+    values = (Real(value) if isinstance(value, float) else value for value in label.arguments)
+    return compound(label.predicate, values)
+
+
+def concept_label(program: Program, query: str, answer: str) -> tuple[Label, list[Label]] | None:
+    """If an answer settles one output of a module, that label and the labels that it rules out."""
+    goal = read_query(query)
+    unknown = goals.answer_variables(goal, program.predicates)
+    holds = bool(unknown) or answer == "yes"
+    for clause in program.predicates.get(indicator(goal), ()):
+        if not (clause.neural and clause.is_random):
+            continue
+        head, output = clause.heads[0], clause.neural.output
+        outcomes = [head]
+        if type(output) is Var and clause.neural.values is not None:
+            outcomes = [substitute(head, {output: v}) for v in split_list(clause.neural.values)[0]]
+        values = {str(arg): arg for outcome in outcomes for arg in arguments(outcome)}
+        atom = substitute(goal, dict.fromkeys(unknown[:1], values.get(answer, answer)))
+        for outcome in outcomes if _is_storable(atom) else ():
+            if (bound := unify((outcome,), (atom,))) is not None:
+                rivals = [resolve(other, bound) for other in outcomes if other != outcome]
+                return _label(atom, holds), [_label(rival, True) for rival in rivals if holds]
+    return None
+
+
+def _is_storable(atom: Term) -> bool:
+    return is_ground(atom) and all(isinstance(arg, str | int | float) for arg in arguments(atom))
+
+
+def _label(atom: Term, holds: bool) -> Label:
+    return Label(indicator(atom)[0], tuple(map(plain_value, arguments(atom))), holds)

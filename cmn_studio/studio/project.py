@@ -1,0 +1,257 @@
+"""A project and everything that can be done with it."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Self
+
+from cmn_studio.engine.semantics import check_semantics
+from cmn_studio.errors import MissingInput, StudioError
+from cmn_studio.explain.views import Explanation, GradientFlow, Result
+from cmn_studio.logic.program import EVIDENCE, QUERY
+from cmn_studio.logic.terms import indicator
+from cmn_studio.logic.vocabulary import REGION, Predicate, vocabulary
+from cmn_studio.plugin import Split, Template, load_template
+from cmn_studio.project import commands
+from cmn_studio.project.files import read_text, reporting
+from cmn_studio.project.importing import import_paths
+from cmn_studio.project.records import ImportReport, Sample
+from cmn_studio.project.store import Store
+from cmn_studio.studio.knowledge import Knowledge
+from cmn_studio.studio.supervision import answered
+from cmn_studio.studio.views import Evaluation, Facts, ModuleInfo, RegionView, Run
+
+if TYPE_CHECKING:
+    from cmn_studio.modules.situation import Situation
+    from cmn_studio.studio.situations import Situations
+
+PathLike = str | os.PathLike[str]
+
+
+class Project:
+    """Use one object from one thread. It notices what other threads and processes change.
+
+    Methods that reason import torch when they are called, so that the others stay quick.
+    ``template`` stands in for the one that the project was made from.
+    """
+
+    def __init__(
+        self, folder: PathLike, *, device: str | None = None, template: Template | None = None
+    ) -> None:
+        self.store = Store(Path(folder))
+        self._device, self._template = device, template
+        self._knowledge = Knowledge(self.store)
+
+    @classmethod
+    def create(cls, folder: PathLike, template: str = "blank") -> Self:
+        """Make a project in a new or empty folder. A failure leaves the folder empty."""
+        source = load_template(template)
+        store = Store.create(Path(folder), template)
+        try:
+            with store:
+                _populate(store, source)
+        except BaseException:
+            shutil.rmtree(store.folder)
+            store.folder.mkdir()
+            raise
+        return cls(folder)
+
+    @cached_property
+    def template(self) -> Template:
+        return self._template or load_template(self.store.template)
+
+    def close(self) -> None:
+        self.store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def info(self) -> dict[str, int]:
+        clauses = self._knowledge.program().clauses
+        stated = [c for c in clauses if indicator(c.heads[0]) not in (QUERY, *EVIDENCE)]
+        facts = sum(clause.is_fact for clause in stated)
+        return {**self.store.counts(), "facts": facts, "rules": len(stated) - facts}
+
+    def import_paths(self, paths: Iterable[PathLike], split: Split | None = None) -> ImportReport:
+        """Images, folders, annotations, questions and knowledge, in any order; all or nothing."""
+        return import_paths(self.store, [Path(path) for path in paths], split)
+
+    def vocabulary(self) -> list[Predicate]:
+        known = vocabulary(self._knowledge.readable_part({})[0])
+        return [p for p in known if p.position or (p.name, len(p.arguments)) != REGION]
+
+    def problems(self, drafts: Mapping[str, str] = MappingProxyType({})) -> list[StudioError]:
+        """Located faults in the knowledge, with ``drafts`` in place of the files so named."""
+        return self._knowledge.problems(drafts)
+
+    def device(self) -> str:
+        from cmn_studio.modules.devices import device_name
+
+        return device_name(self._situations.device)
+
+    def warm_up(self) -> None:
+        """Load the kernels, the backbone and the modules, so that the first query is quick."""
+        from cmn_studio.engine.warm_up import warm_up
+        from cmn_studio.studio import corrections, tuning  # noqa: F401
+
+        warm_up()
+        situations = self._current()
+        _ = situations.features, situations.modules
+
+    def regions(self, image: str, *, facts: Facts = "modules") -> tuple[RegionView, ...]:
+        from cmn_studio.studio.inspection import region_views
+
+        return region_views(self._current(), self.store.sample(image), facts)
+
+    def ask(
+        self,
+        query: str,
+        image: str | None = None,
+        *,
+        facts: Facts = "modules",
+        semantics: str = "auto",
+        interactive: bool = False,
+    ) -> list[Result]:
+        """One result for ``image``; without it, one for each image that is there, best first.
+
+        With ``interactive``, ``auto`` gives up on an exact answer after a few milliseconds.
+        """
+        from cmn_studio.explain.answers import ask
+        from cmn_studio.studio.inspection import ask_all, brief_budget
+
+        check_semantics(semantics)
+        if image is None and (samples := self.store.samples()):
+            return ask_all(self._current(), samples, query, facts, semantics)
+        budget = brief_budget(semantics) if interactive else None
+        return [ask(self._situation(image, facts), query, semantics, budget)]
+
+    def explain(
+        self,
+        query: str,
+        image: str | None = None,
+        *,
+        answer: str | None = None,
+        proofs: int = 1,
+        unfolded: Mapping[str, int] = MappingProxyType({}),
+        facts: Facts = "modules",
+        semantics: str = "auto",
+        interactive: bool = False,
+    ) -> Explanation:
+        """The answers, the attention of each step, and the tree of ``answer`` or else the best.
+
+        Each node lists up to ``proofs`` proofs, or as many as ``unfolded`` gives for its id.
+        Without ``image``, this explains the image that answers best.
+        """
+        from cmn_studio.explain.explanation import explain
+        from cmn_studio.studio.inspection import brief_budget
+
+        if image is None and self.store.counts()["images"]:
+            image = self.ask(query, facts=facts, semantics=semantics)[0].image
+        budget = brief_budget(semantics) if interactive else None
+        situation = self._situation(image, facts)
+        return explain(
+            situation, query, semantics, budget, answer=answer, proofs=proofs, unfolded=unfolded
+        )
+
+    def gradient_flow(
+        self,
+        query: str,
+        image: str | None,
+        expected: str,
+        *,
+        facts: Facts = "modules",
+        semantics: str = "auto",
+    ) -> GradientFlow:
+        """The gradient of ``-log P(expected)``, and the facts likeliest to stand in its way."""
+        from cmn_studio.explain.gradients import gradient_flow
+        from cmn_studio.studio.corrections import read_answer
+
+        situation = self._situation(image, facts)
+        if expected not in (posed := situation.pose(query)).options:
+            expected = read_answer(situation, posed, expected)
+        return gradient_flow(situation, query, expected, semantics)
+
+    def correct(self, query: str, image: str, answer: str | int) -> str:
+        """Store the right answer. One that settles a module's output becomes a label too."""
+        from cmn_studio.studio.corrections import correct
+
+        return correct(self._current(), self.store.sample(image), query, str(answer))
+
+    def evaluate(
+        self, split: Split | None = None, *, facts: Facts = "modules", semantics: str = "auto"
+    ) -> Evaluation:
+        """Answer the imported questions that have an answer."""
+        from cmn_studio.studio.inspection import evaluate
+
+        check_semantics(semantics)
+        wanted = {sample.id for sample in self.store.samples() if split in (None, sample.split)}
+        stored = filter(answered, self.store.questions())
+        questions = [q for q in stored if q.sample_id in wanted and not q.is_correction]
+        evaluation = evaluate(self._current(), questions, facts, semantics)
+        if evaluation.skipped and not evaluation.outcomes:
+            lacking = "labels" if facts == "labels" else "images"
+            raise MissingInput(
+                f"the {lacking} of all {len(questions):,} questions are missing: import them, "
+                "or choose another source of facts"
+            )
+        return evaluation
+
+    def modules(self) -> list[ModuleInfo]:
+        from cmn_studio.studio.tuning import module_infos
+
+        return module_infos(self._current())
+
+    def fine_tune(
+        self,
+        modules: Sequence[str] | None = None,
+        *,
+        steps: int | None = None,
+        every_correction: bool = False,
+    ) -> Run:
+        """Train copies of ``modules``, or of the suspected ones. ``keep`` adopts the result.
+
+        ``every_correction`` includes those on ``val`` samples. ``test`` samples never train.
+        """
+        from cmn_studio.studio.tuning import fine_tune
+
+        return fine_tune(self._current(), modules, steps, every_correction)
+
+    def keep(self, run: Run) -> None:
+        note = f"{', '.join(run.modules)} on {run.examples:,} examples"
+        commands.adopt_weights(self.store, run.weights, note)
+
+    @cached_property
+    def _situations(self) -> Situations:
+        from cmn_studio.modules.devices import choose_device
+        from cmn_studio.studio.situations import Situations
+
+        return Situations(self.store, self.template, self._knowledge, choose_device(self._device))
+
+    def _current(self) -> Situations:
+        self._situations.refresh()
+        return self._situations
+
+    def _situation(self, image: str | None, facts: Facts) -> Situation:
+        sample: Sample | None = None if image is None else self.store.sample(image)
+        return self._current().of(sample, facts)[0]
+
+
+def _populate(store: Store, template: Template) -> None:
+    for path in template.knowledge:
+        commands.write_knowledge(store, path.name, read_text(path))
+    for title, query in template.queries.items():
+        commands.save_query(store, title, query)
+    for split, folder in template.samples.items():
+        copy = store.folder / "images" / split
+        with reporting("write", copy):
+            shutil.copytree(folder, copy, copy_function=shutil.copyfile)
+        import_paths(store, [copy], split)
+    store.clear_history()

@@ -1,0 +1,160 @@
+"""Puts together the situation of a sample from a project's knowledge, labels and modules."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+
+import torch
+from torch import nn
+
+from cmn_studio.engine.ground import Grounder
+from cmn_studio.engine.questions import Posed
+from cmn_studio.engine.rules import RuleBase
+from cmn_studio.errors import StudioError
+from cmn_studio.logic.clauses import Clause
+from cmn_studio.logic.program import Program
+from cmn_studio.logic.terms import Struct, Term, arguments, indicator
+from cmn_studio.logic.vocabulary import REGION
+from cmn_studio.modules.features import FeatureCache
+from cmn_studio.modules.situation import Labelling, Situation
+from cmn_studio.modules.weights import load_weights
+from cmn_studio.plugin import Template
+from cmn_studio.project.images import load_image
+from cmn_studio.project.records import Annotations, Region, Sample
+from cmn_studio.project.store import Store
+from cmn_studio.studio.knowledge import Knowledge
+from cmn_studio.studio.labels import OBJECT, term_of
+from cmn_studio.studio.perception import Seen, image_of, see
+from cmn_studio.studio.views import FACTS, Facts
+
+_KEPT_STEPS = 1_500_000
+_KEPT_STRUCTURES = 500
+
+
+class _Groundings:
+    """Grounding needs symbols only, so samples with the same facts share it."""
+
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self._base = RuleBase(program)
+        self._shared: dict[tuple[Term, ...], tuple[Grounder, dict[str, Posed]]] = {}
+
+    def about(self, facts: tuple[Term, ...]) -> tuple[Grounder, dict[str, Posed]]:
+        kept = sum(grounder.steps for grounder, _ in self._shared.values())
+        if kept > _KEPT_STEPS or len(self._shared) > _KEPT_STRUCTURES:
+            self._base, self._shared = RuleBase(self.program), {}
+        if facts not in self._shared:
+            self._shared[facts] = Grounder(self._base, [Clause((fact,)) for fact in facts]), {}
+        return self._shared[facts]
+
+
+class Situations:
+    """Call ``refresh`` before a piece of work, to catch up with changes to the project."""
+
+    def __init__(
+        self, store: Store, template: Template, knowledge: Knowledge, device: torch.device
+    ) -> None:
+        self.store, self.device = store, device
+        self._template, self._knowledge = template, knowledge
+        self._with_modules = self._without_modules = _Groundings(Program())
+        self._loaded: tuple[Mapping[str, Path], dict[str, nn.Module]] | None = None
+        self._weight_files: Mapping[str, Path] = {}
+
+    def refresh(self) -> None:
+        if (program := self._knowledge.program()) is not self.program:
+            symbolic = [clause for clause in program.clauses if not clause.neural]
+            self._with_modules = _Groundings(program)
+            self._without_modules = _Groundings(Program(symbolic, program.predicates))
+        version = self.store.weights()
+        self._weight_files = version.files if version else {}
+
+    @property
+    def program(self) -> Program:
+        return self._with_modules.program
+
+    @property
+    def modules(self) -> dict[str, nn.Module]:
+        if self._loaded is None or self._loaded[0] != self._weight_files:
+            modules = self._template.load_modules()
+            for name, module in modules.items():
+                if name in self._weight_files:
+                    load_weights(module, self._weight_files[name])
+                module.to(self.device).eval()
+            self._loaded = self._weight_files, modules
+        return self._loaded[1]
+
+    @cached_property
+    def features(self) -> FeatureCache | None:
+        if self._template.load_backbone is None:
+            return None
+        backbone = self._template.load_backbone()
+        return FeatureCache(backbone, self.store.cache_folder, self.device, load_image)
+
+    def of(self, sample: Sample | None, facts: Facts) -> tuple[Situation, tuple[Region, ...]]:
+        if facts not in FACTS:
+            raise StudioError(f"facts come from {', '.join(FACTS)}, not from {facts!r}")
+        if sample is None:
+            return self._situation(None, self._with_modules, Seen()), ()
+        notes = self.store.annotations(sample.id)
+        if facts == "labels" or (facts == "both" and not (image_of(sample) and self.features)):
+            regions, known = self._labelled(notes)
+            situation = self._situation(sample, self._without_modules, Seen(regions), known)
+            return situation, regions
+        seen = self.see(sample, notes, missed=facts == "both")
+        if facts == "modules":
+            return self._situation(sample, self._with_modules, seen), seen.regions
+        known = tuple(fact for fact in self._labelled(notes)[1] if not self._is_neural(fact))
+        situation = self._situation(sample, self._with_modules, seen, known, labelling_of(notes))
+        return situation, seen.regions
+
+    def for_labels(self, sample: Sample) -> tuple[Situation, Labelling]:
+        """What the modules alone make of all regions, labelled or detected, and what is true."""
+        notes = self.store.annotations(sample.id)
+        seen = self.see(sample, notes, missed=True)
+        return self._situation(sample, self._with_modules, seen), labelling_of(notes)
+
+    def see(self, sample: Sample, notes: Annotations, *, missed: bool) -> Seen:
+        return see(self.features, sample, notes.regions, missed=missed) if self.features else Seen()
+
+    def _situation(
+        self,
+        sample: Sample | None,
+        groundings: _Groundings,
+        seen: Seen,
+        known: tuple[Term, ...] = (),
+        labelling: Labelling | None = None,
+    ) -> Situation:
+        names = tuple(region.name for region in seen.regions)
+        grounder, posed = groundings.about((*(Struct(REGION[0], (n,)) for n in names), *known))
+        modules = self.modules if groundings is self._with_modules else {}
+        image = sample.name if sample else None
+        labelling = labelling or Labelling()
+        return Situation(
+            image, grounder, posed, names, seen.features, modules, self.device, labelling
+        )
+
+    def _labelled(self, notes: Annotations) -> tuple[tuple[Region, ...], tuple[Term, ...]]:
+        """The regions that people have vouched for, and the facts that labels give of them."""
+        true = [label for label in notes.labels if label.holds]
+        mentioned = {value for label in true for value in label.arguments}
+        denied = {
+            value
+            for label in notes.labels
+            if label.predicate == OBJECT and not label.holds
+            for value in label.arguments
+        }
+        regions = tuple(
+            region
+            for region in notes.regions
+            if region.name not in denied and (region.name in mentioned or not region.detected)
+        )
+        objects = [Struct(OBJECT, (region.name,)) for region in regions]
+        facts = [fact for fact in map(term_of, true) if denied.isdisjoint(arguments(fact))]
+        return regions, tuple(dict.fromkeys([*objects, *facts]))
+
+    def _is_neural(self, fact: Term) -> bool:
+        return any(clause.neural for clause in self.program.predicates.get(indicator(fact), ()))
+
+
+def labelling_of(notes: Annotations) -> Labelling:
+    return Labelling({term_of(label): label.holds for label in notes.labels}, notes.complete)

@@ -1,0 +1,67 @@
+"""Decides what a fine-tuning run learns from, and what it is judged on."""
+
+import zlib
+from dataclasses import dataclass
+
+from cmn_studio.project.records import Question, Sample
+from cmn_studio.project.store import Store
+
+HELD_OUT_ONE_IN = 5
+
+
+@dataclass(frozen=True)
+class Supervision:
+    """No sample is on both sides."""
+
+    questions: list[Question]
+    labelled: list[Sample]
+    held_out: list[Question]
+    samples: dict[int, Sample]
+    unused_corrections: int
+
+
+def answered(question: Question) -> bool:
+    return bool(question.query and question.answer)
+
+
+def divide(store: Store, *, every_correction: bool) -> Supervision:
+    """``val`` and ``test`` samples are held out; ``every_correction`` trains on corrected ``val``.
+
+    Where they have no questions, a stable fifth of the uncorrected samples is held out instead.
+    """
+    samples = {sample.id: sample for sample in store.samples()}
+    stored = [question for question in store.questions() if answered(question)]
+    corrected = {question.sample_id for question in stored if question.is_correction}
+    # The newest correction of a query has the last word.
+    ordered = sorted(stored, key=lambda question: question.is_correction)
+    questions = list({(q.sample_id, q.query): q for q in ordered}.values())
+    held = {
+        id_
+        for id_, sample in samples.items()
+        if sample.split == "test"
+        or (sample.split == "val" and not (every_correction and id_ in corrected))
+    }
+    if not any(question.sample_id in held for question in questions):
+        asked = {question.sample_id for question in questions}
+        held |= {id_ for id_ in asked - corrected if _drawn(samples[id_])}
+    # Training on a corrected val sample is no reason to train on its imported answers too.
+    training = [
+        q
+        for q in questions
+        if q.sample_id not in held and (q.is_correction or samples[q.sample_id].split != "val")
+    ]
+    labelled = [samples[id_] for id_ in sorted(store.labelled_samples() - held)]
+    held_out = [question for question in questions if question.sample_id in held]
+    return Supervision(
+        training,
+        [sample for sample in labelled if sample.split != "val"],
+        held_out,
+        samples,
+        sum(question.is_correction for question in held_out),
+    )
+
+
+def _drawn(sample: Sample) -> bool:
+    """By content where it is known, which survives renaming and keeps copies together."""
+    identity = sample.inputs[0].content_hash or sample.name
+    return zlib.crc32(identity.encode()) % HELD_OUT_ONE_IN == 0
