@@ -54,9 +54,11 @@ def train_backbone(backbone: ClevrBackbone, pool: Pool, length: float, rate: flo
 def finish(
     backbone: ClevrBackbone, examples: list[Example], records: list[Record], folder: Path
 ) -> None:
-    """Save the backbone, and heads fitted to it as saved. Later rounds draw the same either way."""
+    """Save the backbone, and heads fitted to it as it was saved."""
     write_weights(backbone, folder / BACKBONE_FILE)
+    # Forked, so that asking for the hold-out weights does not change the final ones.
     with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(0)
         write_weights(train_heads(read_backbone(folder), examples, records), folder / HEADS_FILE)
 
 

@@ -10,10 +10,11 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from cmn_clevr.backbone import ClevrBackbone
-from cmn_clevr.boxes import overlaps
-from cmn_clevr.camera import DIRECTIONS
-from cmn_clevr.features import FEATURE_SIZE, PLACE, places
+from cmn_clevr.boxes import around, overlaps
+from cmn_clevr.camera import DIRECTIONS, HEIGHT, WIDTH
+from cmn_clevr.features import APPEARANCE, APPEARANCE_SIZE, FEATURE_SIZE, PLACE, places
 from cmn_clevr.heads import PairHead, RegionHead
+from cmn_clevr.networks import USUAL_REACH
 from cmn_clevr.scenes import RELATION_OFFSET, VALUES, Scene, random_scene, random_solid
 from cmn_clevr.train.examples import Example, Record, scene_of
 from cmn_clevr.train.optimise import minimise
@@ -21,7 +22,8 @@ from cmn_clevr.train.optimise import minimise
 _STEPS, _BATCH = 2000, 512
 _MATCH = 0.5
 # Holds the logits near 8, so that a few corrections can still move them.
-_SMOOTHING = 4e-4
+_SMOOTHING = 1e-3
+_APPEARANCE_NOISE = 0.5
 _CENTRE_ERROR = 1.2
 """In pixels: about how far the backbone's centres are from the true ones."""
 
@@ -59,7 +61,7 @@ def _fitted(head: RegionHead | PairHead, wanted: Tensor, *arguments: Tensor) -> 
         batch = [argument[rows] for argument in arguments]
         if isinstance(head, RegionHead):
             # Mistakes are so rare that, without noise, a head would learn each one by heart.
-            batch[0] += 0.3 * torch.randn_like(batch[0])
+            batch[0][:, APPEARANCE] += _APPEARANCE_NOISE * torch.randn(_BATCH, APPEARANCE_SIZE)
         return head_loss(head.logits(*batch), wanted[rows])
 
     minimise(head, loss, steps=_STEPS, rate=5e-3)
@@ -69,9 +71,7 @@ def _fitted(head: RegionHead | PairHead, wanted: Tensor, *arguments: Tensor) -> 
 def _regions(backbone: ClevrBackbone, example: Example) -> Regions:
     """The detections, each true if it is the best fit to a solid, and one box on bare floor."""
     detected, features = backbone.perceive(example.image)
-    stray = torch.rand(1, 2).repeat(1, 2) * torch.tensor([420, 260] * 2) + torch.tensor(
-        [0, 0, 60, 60]
-    )
+    stray = around(torch.rand(1, 2) * torch.tensor([WIDTH, HEIGHT]), torch.tensor(USUAL_REACH))
     if overlaps(stray, example.boxes).max() < 0.1:
         detected = torch.cat([detected, stray])
         features = torch.cat([features, backbone.perceive(example.image, stray)[1]])
