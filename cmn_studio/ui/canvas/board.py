@@ -21,6 +21,7 @@ class Board:
     def __init__(self, scene: QGraphicsScene, theme: Theme, document: Document) -> None:
         self.nodes: dict[NodeId, NodeItem] = {}
         self.links: list[LinkItem] = []
+        self._lit: NodeId | None = None
         self._scene = scene
         self._theme = theme
         self._document = document
@@ -30,6 +31,7 @@ class Board:
         places = {node_id: item.pos() for node_id, item in self.nodes.items()}
         selected = self.selected_nodes()
         self.nodes, self.links = {}, []
+        self._lit = self._lit if self._lit in self._document.graph.nodes else None
         self._scene.clear()
         graph, unfinished = self._document.graph, self._document.unfinished
         links = list(graph.links())
@@ -37,6 +39,7 @@ class Board:
         for node_id, node in graph.nodes.items():
             item = NodeItem(self._theme, node_id, face(graph, node_id), node.kind is Kind.ANSWER)
             item.linked = {*node.inputs, *([None] if node_id in read else [])}
+            item.is_lit = node_id == self._lit
             item.is_idle = node_id not in used
             item.is_faulty = unfinished is not None and unfinished.node == node_id
             item.setToolTip(self._tooltip(item))
@@ -94,6 +97,12 @@ class Board:
         self._scene.clearSelection()
         for node_id in node_ids:
             self.nodes[node_id].setSelected(True)
+
+    def light(self, node_id: NodeId | None) -> None:
+        self._lit = node_id
+        for each, item in self.nodes.items():
+            item.is_lit = each == node_id
+        self._scene.update()
 
     def _route(self, link: Link) -> QPainterPath:
         start = self.nodes[link.source].port_point(None)

@@ -33,6 +33,7 @@ class NodeItem(QGraphicsItem):
         self.face = face
         self.linked: Collection[str | None] = ()
         """The ports that have a link, with None for the output."""
+        self.is_lit = False
         self.is_idle = False
         self.is_faulty = False
         self.offered: Collection[str | None] = ()
@@ -82,7 +83,7 @@ class NodeItem(QGraphicsItem):
     ) -> None:
         theme = self._theme
         painter.setPen(self._outline())
-        painter.setBrush(theme.tint if self._is_answer or self.isSelected() else theme.card)
+        painter.setBrush(theme.tint if self.is_lit else theme.card)
         painter.drawRoundedRect(self.rect.adjusted(0.5, 0.5, -0.5, -0.5), RADIUS, RADIUS)
         for index, (row, box) in enumerate(zip(self.face.rows, self._rows, strict=True)):
             self._paint_row(painter, row, box, index)
@@ -127,7 +128,9 @@ class NodeItem(QGraphicsItem):
             return QPen(theme.accent, 2, style)
         if self.is_faulty:
             return QPen(theme.warning, 1.4, style)
-        return QPen(theme.line if self.is_idle else theme.border, 1, style)
+        if self.is_lit:
+            return QPen(theme.accent, 1, style)
+        return QPen(theme.line if self.is_idle or self._is_answer else theme.border, 1, style)
 
     def _paint_row(self, painter: QPainter, row: Row, box: QRectF, index: int) -> None:
         theme, text = self._theme, box.adjusted(_PAD, 0, -_PAD, 0)

@@ -52,10 +52,15 @@ class QueryCanvas(GraphView):
         self._follow(self.document.set_text(text))
 
     def select_goal(self, goal: str | None) -> None:
-        """Select the node of a goal, without emitting."""
+        """Light up the node of a goal, without emitting.
+
+        What the user has picked to edit stays picked for as long as they work on the canvas.
+        """
         nodes = self.document.nodes_of(goal) if goal else []
-        if not set(nodes) & set(self.board.selected_nodes()):
-            self.board.select(nodes[:1])
+        picked = [node for node in self.board.selected_nodes() if node in nodes]
+        self.board.light(next(iter(picked or nodes), None))
+        if not picked and not self.hasFocus() and QApplication.activePopupWidget() is None:
+            self.board.select(())
             if nodes:
                 self.ensureVisible(self.board.nodes[nodes[0]], 8, 8)
 
@@ -226,6 +231,7 @@ class QueryCanvas(GraphView):
     def _follow(self, change: Change) -> None:
         if change is Change.STRUCTURE:
             self.board.select(())
+            self.board.light(None)
             # An open editor would write to a node that is gone.
             if (popup := QApplication.activePopupWidget()) and popup.parent() is self:
                 popup.close()

@@ -14,6 +14,8 @@ from cmn_studio.ui.graphs.theme import RADIUS, RIGHT, Theme, plain_tooltip
 _PAD = 6.0
 _FOLD_WIDTH = 16.0
 _MAX_CROPS = 2
+_CROPS_SHARE = 0.26
+"""Crops shrink rather than take more than this of a card's width from its text."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,7 @@ class Content:
     bar: float | None = None
     """From 0 to 1, drawn along the lower edge."""
     regions: tuple[str, ...] = ()
+    has_crops: bool = True
     style: Literal["box", "strong", "plain", "link"] = "box"
     warns: bool = False
     against: bool = False
@@ -49,7 +52,8 @@ class Card(QGraphicsItem):
         self.is_current = False
         self.is_lit = False
         self._theme = theme
-        self._crops = [crops[name] for name in content.regions if name in crops][:_MAX_CROPS]
+        pictured = content.regions[:_MAX_CROPS] if content.has_crops else ()
+        self._crops = [crops[name] for name in pictured if name in crops]
         self._is_boxed = content.style in ("box", "strong")
         self._title_type = {"box": theme.body, "strong": theme.strong}.get(
             content.style, theme.small
@@ -104,11 +108,14 @@ class Card(QGraphicsItem):
         painter.drawPolyline(QPolygonF([centre + QPointF(x, y) for x, y in corners]))
 
     def _paint_crops(self, painter: QPainter, left: float) -> float:
-        side = min(self.rect.height() - 8, self._title_type.height + self._theme.small.height + 4)
+        tallest = min(
+            self.rect.height() - 8, self._title_type.height + self._theme.small.height + 4
+        )
+        side = min(tallest, _CROPS_SHARE * self.rect.width() / max(1, len(self._crops)))
         for crop in self._crops:
             size = crop.size().toSizeF().scaled(side, side, Qt.AspectRatioMode.KeepAspectRatio)
             target = QRectF(QPointF(), size)
-            target.moveCenter(QPointF(left + side / 2, 4 + side / 2))
+            target.moveCenter(QPointF(left + side / 2, 4 + tallest / 2))
             painter.drawPixmap(target, crop, QRectF(crop.rect()))
             left += side + 2
         return left + 4 * bool(self._crops)
@@ -118,7 +125,8 @@ class Card(QGraphicsItem):
         line = QRectF(text.left(), text.top(), text.width(), self._title_type.height)
         if content.value:
             value_type = theme.strong if content.warns and self._is_boxed else self._title_type
-            colour = theme.warning if content.warns else theme.text
+            is_heading = not self._is_boxed and content.bar is None
+            colour = theme.warning if content.warns else theme.muted if is_heading else theme.text
             value_type.draw(painter, line, content.value, colour, RIGHT)
             line.setWidth(line.width() - value_type.width(content.value) - _PAD)
         tones = {"plain": theme.muted, "link": theme.accent}

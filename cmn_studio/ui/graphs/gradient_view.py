@@ -68,7 +68,8 @@ class GradientView(CardView):
         loss = self.add_card("loss", _loss_content(flow), QPointF(), width)
         if flow.loss is None:
             return
-        rules, facts = flow.rules[: self._shown["rule"]], flow.facts[: self._shown["fact"]]
+        facts = flow.facts[: self._shown["fact"]]
+        rules = sorted(flow.rules, key=partial(_rule_order, facts))[: self._shown["rule"]]
         left = 2 * _LANE + 2
         top = self._add_rules(flow, rules, loss, left, width)
         lanes = min(len(rules), _MAX_LANES)
@@ -107,10 +108,8 @@ class GradientView(CardView):
     ) -> None:
         heading = "Facts" if facts else "No uncertain fact bears on it"
         last = self.add_card("facts", Content(heading, style="plain"), corner, width)
-        for fact in facts:
-            last = self._add_below(
-                last, f"fact {fact.term}", _fact_content(fact), corner.x(), width
-            )
+        for index, fact in enumerate(facts):
+            last = self._add_below(last, f"fact {index}", _fact_content(fact), corner.x(), width)
             last.on_click = partial(self.regions_selected.emit, fact.regions)
         self._add_more(last, "fact", len(flow.facts) - len(facts))
 
@@ -141,8 +140,8 @@ class GradientView(CardView):
         self, rules: Sequence[RuleGradient], facts: Sequence[FactGradient], loss: Card
     ) -> None:
         largest = _largest([fact.gradient for fact in facts])
-        for fact in facts:
-            card, stroke = self.cards[f"fact {fact.term}"], _stroke(fact.gradient, largest)
+        for index, fact in enumerate(facts):
+            card, stroke = self.cards[f"fact {index}"], _stroke(fact.gradient, largest)
             readers = [self.cards[f"rule {n}"] for n, r in enumerate(rules) if fact.term in r.facts]
             for reader in readers:
                 self._hang(reader, _LANE / 2, card, stroke)
@@ -179,6 +178,12 @@ class GradientView(CardView):
     def _fold(self, module: str, unfolded: bool) -> None:
         self._unfolded[module] = unfolded
         self.redraw()
+
+
+def _rule_order(facts: Sequence[FactGradient], rule: RuleGradient) -> tuple[float, int]:
+    """Every rule that an answer cannot do without has the same gradient, so ties are common."""
+    read = (index for index, fact in enumerate(facts) if fact.term in rule.facts)
+    return -round(abs(rule.gradient), 2), next(read, len(facts))
 
 
 def _largest(numbers: Sequence[float]) -> float:

@@ -7,19 +7,17 @@ def probability_text(probability: float) -> str:
     """Never rounds a possibility to 0, or a doubt to 1."""
     if probability in (0, 1):
         return f"{probability:.0f}"
-    if probability > 0.99:
-        return ">0.99"
-    return (
-        f"{probability:.2f}" if probability >= 0.01 else f"{probability:.0e}".replace("e-0", "e-")
-    )
+    return ">0.99" if probability > 0.99 else size_text(probability)
 
 
 def size_text(number: float) -> str:
-    if number == 0 or not math.isfinite(number):
+    size = abs(number)
+    if size == 0 or not math.isfinite(size) or 100 <= size < 10_000:
         return f"{number:.0f}"
-    if 0.01 <= abs(number) < 1000:
-        return f"{number:.2f}" if abs(number) < 10 else f"{number:.0f}"
-    return f"{number:.0e}".replace("e-0", "e-").replace("e+0", "e").replace("e+", "e")
+    if 0.001 <= size < 100:
+        return f"{number:.{3 if size < 0.01 else 2 if size < 10 else 1}f}"
+    digit, exponent = f"{number:.0e}".split("e")
+    return f"{digit}e{int(exponent)}"
 
 
 def gradient_text(gradient: float) -> str:

@@ -9,6 +9,8 @@ CERTAIN = 0.99
 OPEN_ROWS = 60
 """Nodes past this many rows start folded, so that a huge tree opens at once."""
 OPEN_DEPTH = 8
+SETTLED_DEPTH = 2
+"""How deep a tree opens when nothing in it is in doubt."""
 PAGE = 12
 """How many children, and how many further proofs, are added at a time."""
 
@@ -59,22 +61,23 @@ def outline(tree: Tree, folding: Folding) -> list[Row]:
 
 def _has_detail(tree: Tree, node_id: str) -> bool:
     node = tree.nodes[node_id]
-    return node.proof_count > 1 or any(proof.children or proof.against for proof in node.proofs)
+    has_more = node.proof_count > min(1, len(node.proofs))
+    return has_more or any(proof.children or proof.against for proof in node.proofs)
 
 
 def _starts_unfolded(tree: Tree, row: Row) -> bool:
-    """What a module presupposes is only worth the room when it is the weaker part."""
+    """The way to whatever is in doubt is open; certain detail would only push it out of view."""
     node = tree.nodes[row.node]
-    if row.depth == 0:
-        return True
-    if row.depth >= OPEN_DEPTH or (row.against and node.probability < 1 - CERTAIN):
-        return False
+    if row.depth == 0 or row.depth >= OPEN_DEPTH:
+        return row.depth == 0
     if node.kind in ("module", "label"):
-        below = [
-            tree.nodes[c] for proof in node.proofs[:1] for c in proof.children if c in tree.nodes
-        ]
-        return any(child.probability < min(0.9, node.probability**0.5) for child in below)
-    return True
+        # What a module presupposes is only worth the room when it accounts for much of the doubt.
+        below = [child for proof in node.proofs[:1] for child, _ in _parts(tree, proof)]
+        return any(tree.nodes[each].probability < min(0.9, node.probability**0.5) for each in below)
+    if _support(tree, row.node, row.against) < CERTAIN:
+        return True
+    is_settled = tree.nodes[tree.root].probability >= CERTAIN
+    return is_settled and not row.against and row.depth <= SETTLED_DEPTH
 
 
 def _proofs(tree: Tree, folding: Folding, row: Row, index: int) -> list[Row]:

@@ -21,7 +21,6 @@ _INDENT = 16.0
 _GAP = 4.0
 _NARROWEST_CARD = 210.0
 _MUST_NOT = "must not hold"
-_KINDS = {"fact": "fact", "label": "label", "or": "any of these", "not": "negation"}
 
 
 class TreeView(CardView):
@@ -119,27 +118,33 @@ def _content(tree: Tree, row: Row) -> Content:
 
 def _node_content(node: TreeNode, row: Row) -> Content:
     proof = node.proofs[0] if node.proofs else None
-    if node.module:
-        details: tuple[str, ...] = (node.module,)
-    else:
-        details = _proof_lines(proof) if proof else ()
-        details = details or ((_KINDS[node.kind],) if node.kind in _KINDS else ())
-    if row.against:
-        details = (f"✕ {_MUST_NOT}", *details)
     support = 1 - node.probability if row.against else node.probability
+    details = _details(node, row)
+    unseen = [line for line in (_proof_lines(proof) if proof else ()) if line not in details]
     return Content(
         node.term,
         probability_text(node.probability),
         details,
         bar=node.probability,
         regions=node.regions,
+        has_crops=node.kind not in ("query", "count", "not"),
         style="box" if row.depth else "strong",
         warns=row.depth > 0 and support < DOUBTFUL,
         against=row.against,
         unfolded=row.unfolded,
         position=proof.position if proof else None,
-        hint=f"Probability {node.probability:.6g}",
+        hint="\n".join([*unseen, f"Probability {node.probability:.6g}"]),
     )
+
+
+def _details(node: TreeNode, row: Row) -> tuple[str, ...]:
+    """A folded node gets one line; the rest is in its tooltip."""
+    origin = node.module or (node.kind if node.kind in ("fact", "label") else None)
+    lines = (origin,) if origin else _proof_lines(node.proofs[0]) if node.proofs else ()
+    if row.against and origin:
+        return (f"✕ {_MUST_NOT} · {origin}",)
+    lines = (f"✕ {_MUST_NOT}", *lines) if row.against else lines
+    return lines[:1] if row.unfolded is False else lines
 
 
 def _proof_lines(proof: Proof) -> tuple[str, ...]:

@@ -189,10 +189,20 @@ def test_selection_goes_by_the_goals_of_the_current_text(user):
     user.canvas.set_query(COUNTING.replace("_Q", "_Thing"))
     user.click(user.body("color"))
     user.canvas.select_goal("shape(_Thing, cube)")
-    assert user.canvas.board.selected_nodes() == [user.node("shape").node_id]
+    assert user.node("shape").is_lit
     user.canvas.select_goal(None)
-    assert user.canvas.board.selected_nodes() == []
+    assert not user.node("shape").is_lit
     assert user.goals == ["color(_Thing, red)"]
+
+
+def test_a_lit_goal_does_not_take_the_selection_from_the_user(user, qtbot):
+    user.canvas.set_query(COUNTING)
+    user.canvas.activateWindow()
+    user.click(user.body("shape"))
+    qtbot.waitUntil(user.canvas.hasFocus)
+    user.canvas.select_goal("color(_Q, red)")
+    user.press(Qt.Key.Key_Delete)
+    assert user.edits == ["count(_A, color(_A, red), Count)"]
 
 
 def test_a_late_vocabulary_improves_the_reading(user):

@@ -47,12 +47,25 @@ def test_the_weak_fact_stands_out_and_certain_detail_is_folded(view):
         "color(o1, red)"
     ]
     assert card(view, "warm(o1)").content.details == (RULE, "X = o1")
-    assert card(view, "shape(o1, cube)").content.details == ("✕ must not hold", "some_net")
+    assert card(view, "shape(o1, cube)").content.details == ("✕ must not hold · some_net",)
 
 
 def test_a_doubtful_object_is_not_folded_away(view):
     view.show_tree(tree(ROOT, *FACTS, seen("object(o1)", 0.6)), {})
     assert "object(o1)" in titles(view)
+
+
+def test_only_the_way_to_a_doubt_starts_open(view):
+    sure, unsure = rule("sure", "object(o1)", probability=0.999), rule("unsure", FACTS[0].term)
+    view.show_tree(tree(rule("both", "sure", "unsure"), sure, unsure, *WARM.nodes.values()), {})
+    assert titles(view) == ["both", "sure", "unsure", "color(o1, red)"]
+
+
+def test_a_node_that_came_without_its_proof_can_ask_for_it(view):
+    asked = record(view.unfold_requested)
+    view.show_tree(tree(rule("a", "b"), replace(rule("b"), proofs=())), {})
+    click(view, "Show 1 more proof")
+    assert asked == [("b", 1)]
 
 
 def test_a_shared_node_is_drawn_once(view):
