@@ -2,6 +2,7 @@
 
 import difflib
 import sys
+from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
@@ -31,7 +32,7 @@ def window(
     raise typer.Exit(run_window(path, device))
 
 
-COMMANDS = {
+COMMANDS: dict[str, Callable[..., None]] = {
     "window": window,
     "solve": reasoning.solve,
     "new": projects.new,

@@ -82,9 +82,9 @@ def _run(store: _Store, code: Indices, live: Indices, level_of: Indices, nodes: 
         elif operation == LEAF:
             for value in range(store.sizes[level_of[a]]):
                 store.scratch[value] = TRUE if value == b else FALSE
-            nodes[gate] = _node(store, np.int64(level_of[a]), np.int64(0))
+            nodes[gate] = _node(store, int(level_of[a]), 0)
         elif operation == ITE:
-            nodes[gate] = _ite(store, np.int64(nodes[a]), np.int64(nodes[b]), np.int64(nodes[c]))
+            nodes[gate] = _ite(store, int(nodes[a]), int(nodes[b]), int(nodes[c]))
         elif operation == ASSIGN:
             changed |= nodes[a] != nodes[b]
             nodes[a] = nodes[b]
@@ -111,7 +111,7 @@ def _node(store: _Store, level: int, start: int) -> int:
         code ^= code >> 29
         redundant &= scratch[start + value] == scratch[start]
     if redundant:
-        return scratch[start]
+        return int(scratch[start])
     mask = len(store.unique) - 1
     slot = (code >> 16) & mask
     while store.unique[slot]:
@@ -121,7 +121,7 @@ def _node(store: _Store, level: int, start: int) -> int:
             while value < size and pool[store.first[node] + value] == scratch[start + value]:
                 value += 1
             if value == size:
-                return node
+                return int(node)
         slot = (slot + 1) & mask
     node = store.unique[slot] = counters[_NODES]
     store.level[node], store.first[node] = level, counters[_POOL_USED]
@@ -129,12 +129,12 @@ def _node(store: _Store, level: int, start: int) -> int:
         pool[counters[_POOL_USED] + value] = scratch[start + value]
     counters[_NODES] += 1
     counters[_POOL_USED] += size
-    return node
+    return int(node)
 
 
 @njit(cache=True, nogil=True)
 def _ite(store: _Store, f: int, g: int, h: int) -> int:
-    """If ``f`` then ``g`` else ``h``. A frame is f, g, h, the next value, the level, a cache slot."""
+    """If ``f`` then ``g`` else ``h``. A frame is f, g, h, the next value, a level, a cache slot."""
     level, first, pool, cache, stack = (
         store.level,
         store.first,
@@ -175,7 +175,7 @@ def _ite(store: _Store, f: int, g: int, h: int) -> int:
                 break
             depth -= 1
             used -= stack[depth, 3]
-            result = _node(store, np.int64(stack[depth, 4]), used)
+            result = _node(store, int(stack[depth, 4]), used)
             for column in range(3):
                 cache[stack[depth, 5], column] = stack[depth, column]
             cache[stack[depth, 5], 3] = result

@@ -21,7 +21,8 @@ def evaluate(circuit: Circuit, weights: Tensor, *, fused: bool = True) -> tuple[
     The logarithms stay right where the values underflow. ``fused=False`` runs the plain sweep
     on the CPU too.
     """
-    values, logs = _Evaluate.apply(weights, circuit, fused and weights.is_cpu)  # type: ignore[no-untyped-call]
+    fused = fused and weights.is_cpu
+    values, logs = _Evaluate.apply(weights, circuit, fused)  # type: ignore[no-untyped-call]
     return values, logs
 
 

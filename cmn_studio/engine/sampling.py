@@ -78,7 +78,7 @@ class _Sample(torch.autograd.Function):
 
 
 def _workspace(gates: Gates, seed: int) -> tuple[Bits, Bits, Bits]:
-    state = np.random.SeedSequence(seed).generate_state(1, np.uint64)
+    state = np.random.SeedSequence(seed).generate_state(1, np.uint64).astype(np.uint64)
     leaves = np.empty((gates.offsets[-1], _WORDS), np.uint64)
     return state, leaves, np.empty((len(gates.code), _WORDS), np.uint64)
 

@@ -104,10 +104,12 @@ class Choose(Direct):
                 yield frame, (*premises, choice.leaves[self.head])
                 continue
             wanted = self.output.canonical(frame)[0]
+            is_open = not is_ground(wanted)
             for value, leaf in zip(choice.values, choice.leaves, strict=True):
-                if value == wanted or not is_ground(wanted):
-                    if (matched := self.output.match(frame, (value,))) is not None:
-                        yield matched, (*premises, leaf)
+                if value == wanted:
+                    yield frame, (*premises, leaf)
+                elif is_open and (matched := self.output.match(frame, (value,))) is not None:
+                    yield matched, (*premises, leaf)
 
     def _choice(self, frame: Frame) -> Choice:
         annotation = self.annotation.canonical(frame)
@@ -240,6 +242,6 @@ class Tally(Aggregate):
     ) -> Iterator[Row]:
         one = self._count(frame, members, 1)
         for member in members:
-            if certain == member.certain:
-                if (matched := self.result.match(frame, member.args[-1:])) is not None:
-                    yield matched, (*premises, member, one)
+            matched = self.result.match(frame, member.args[-1:])
+            if matched is not None and certain == member.certain:
+                yield matched, (*premises, member, one)

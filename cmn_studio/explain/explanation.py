@@ -47,7 +47,7 @@ def explain(
     if outline:
         # Sampled afresh, the root would differ a little from the answer beside it.
         shown = {posed.options[option.term]: option.probability for option in result.options}
-        chance[root] = shown[root]
+        chance[outline.nodes[0]] = shown[root]
     views = [
         Step(goal, caption, name, {region: chance[atom] for region, atom in atoms.items()})
         for goal, caption, name, atoms in steps

@@ -19,6 +19,7 @@ from cmn_studio.explain.views import (
     Suspect,
 )
 from cmn_studio.logic.clauses import Clause
+from cmn_studio.modules.devices import threads_for
 from cmn_studio.modules.situation import Situation
 from cmn_studio.syntax.writer import write, write_clause
 
@@ -60,7 +61,7 @@ def beliefs(choices: Sequence[Choice], weights: Tensor, slopes: Tensor) -> list[
     return found
 
 
-@torch.enable_grad()  # type: ignore[no-untyped-call]
+@torch.enable_grad()
 def gradient_flow(situation: Situation, query: str, expected: str, semantics: str) -> GradientFlow:
     posed = situation.pose(query)
     target = posed.options.get(expected, Atom("fail", ()))
@@ -72,7 +73,8 @@ def gradient_flow(situation: Situation, query: str, expected: str, semantics: st
     if log == -math.inf:
         return GradientFlow(expected, None, inference.method, (), (), (), ())
     trainable = [p for m in situation.modules.values() for p in m.parameters() if p.requires_grad]
-    slopes, *by_parameter = torch.autograd.grad(log, [weights, *trainable], allow_unused=True)
+    with threads_for(situation.modules.values()):
+        slopes, *by_parameter = torch.autograd.grad(log, [weights, *trainable], allow_unused=True)
     ranked = sorted(beliefs(inference.choices, weights, slopes), key=lambda b: -b.shift)
     ranked = [belief for belief in ranked if not situation.labelling.allowed(belief.choice)]
     facts = {belief.choice: _fact(situation, belief) for belief in ranked}
@@ -156,7 +158,7 @@ def _choices_read(premises: list[Node]) -> Iterator[Choice]:
 def _rule_gradient(
     situation: Situation, query: str, expected: str, semantics: str, rule: Clause, log: float
 ) -> float:
-    """With the whole rule in force at probability w, P is linear in w: two points give its slope."""
+    """P is linear in the chance that the whole rule is in force: two points give the slope."""
     muted = Posed(situation.grounder.without(rule), query)
     inference = _inference(muted, muted.options.get(expected, Atom("fail", ())), semantics)
     without = inference(situation.weights(inference.choices)).log_probabilities[0, 0]

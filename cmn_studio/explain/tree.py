@@ -31,9 +31,13 @@ class TreeOutline:
         unfolded: Mapping[str, int],
     ) -> None:
         self._situation, self._ranking = situation, ranking
-        self._root = f"?- {write(root_term, spaced=True)}"
-        self._queue: list[tuple[str, Term, Atom | Count]] = [(self._root, root_term, root)]
-        self._known = {self._root}
+        self._queue: list[tuple[str, Term, Atom | Count]] = []
+        self._known: set[str] = set()
+        if only := _only_premise(root, root_term):
+            self._root = self._name(only)
+        else:
+            self._root = f"?- {write(root_term, spaced=True)}"
+            self._queue.append((self._root, root_term, root))
         self._views: dict[str, TreeNode] = {}
         for name, term, node in self._queue:
             shown = unfolded.get(name, limit if len(self._queue) < MAX_NODES else 0)
@@ -94,11 +98,9 @@ class TreeOutline:
 
     def _name(self, node: Atom | Count) -> str:
         """The node's id; a new node joins the queue. Atoms of different calls are one node here."""
-        if isinstance(node, Count):
-            term = substitute(node.goal, node.values)
-        else:
-            node = _unwrapped(node)
-            term = node.term
+        term = _term(node)
+        if isinstance(node, Atom) and node.shorthand:
+            node = _only_premise(node, term) or node
         name = write(term, spaced=True)
         if name not in self._known:
             self._known.add(name)
@@ -110,10 +112,13 @@ def _only_lists_region(atom: Atom) -> bool:
     return (atom.name, len(atom.args)) == REGION and atom.derivations[0][0].position is None
 
 
-def _unwrapped(atom: Atom) -> Atom:
-    """The atom itself for which a shorthand of one goal stands."""
-    if atom.shorthand and len(atom.derivations) == 1 and not goals.connective(atom.shorthand.goal):
-        premises = atom.derivations[0][2]
-        if len(premises) == 1 and isinstance(premises[0], Atom):
-            return premises[0]
-    return atom
+def _only_premise(atom: Atom, term: Term) -> Atom | Count | None:
+    """What a query or shorthand of one goal stands for, if it adds nothing to that."""
+    if len(atom.derivations) != 1 or len(premises := atom.derivations[0][2]) != 1:
+        return None
+    only = premises[0]
+    return only if isinstance(only, Atom | Count) and _term(only) == term else None
+
+
+def _term(node: Atom | Count) -> Term:
+    return substitute(node.goal, node.values) if isinstance(node, Count) else node.term

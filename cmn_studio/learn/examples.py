@@ -8,10 +8,10 @@ from torch import Tensor, nn
 
 from cmn_studio.engine.circuit import concatenate
 from cmn_studio.engine.evaluate import evaluate
-from cmn_studio.engine.graph import Atom, Choice, Node, choices_in, conjunction, negation
+from cmn_studio.engine.graph import Choice, Node, breadth_first, choices_in, conjunction, negation
 from cmn_studio.engine.inference import Inference
 from cmn_studio.engine.queries import ground
-from cmn_studio.logic.terms import Term, compound, fresh_variable, variables
+from cmn_studio.logic.terms import Term, variables
 from cmn_studio.modules.calls import Weigher
 from cmn_studio.modules.situation import REGIONS_INPUT, Labelling, Situation
 
@@ -55,15 +55,18 @@ def concept_example(situation: Situation, labelling: Labelling) -> Example | Non
 
 def module_choices(situation: Situation, arity: int | None = None) -> list[Choice]:
     """What modules, or only those with ``arity`` inputs, decide about the sample's regions."""
-    atoms: list[Atom] = []
-    for (name, count), clauses in situation.grounder.base.program.predicates.items():
-        # A clause without a body has nothing to list its inputs.
-        listed = [c.neural for c in clauses if c.neural and c.is_random and c.body is not None]
-        if any(arity in (None, len(neural.inputs)) for neural in listed):
-            goal: Term = compound(name, [fresh_variable() for _ in range(count)])
-            atoms += ground(situation.grounder, goal, list(variables(goal))).answers
-    last_premises = (way[2][-1] for atom in atoms for way in atom.derivations if way[2])
-    return [choice for choice in choices_in(last_premises) if choice.call]
+    # A clause without a body has nothing to list its inputs.
+    wanted = [
+        clause
+        for clause in situation.grounder.base.program.neural_clauses
+        if clause.neural and arity in (None, len(clause.neural.inputs)) and clause.body is not None
+    ]
+    atoms = [
+        atom
+        for head in (clause.heads[0] for clause in wanted)
+        for atom in ground(situation.grounder, head, list(dict.fromkeys(variables(head)))).answers
+    ]
+    return [choice for choice in choices_in(breadth_first(atoms)) if choice.clause in wanted]
 
 
 class Batch:
@@ -76,7 +79,8 @@ class Batch:
         """The example behind each log-likelihood."""
         aliases: list[Mapping[Term, Term]] = []
         features: list[Tensor] = []
-        circuits, roots, evidence = [], [], []
+        roots: list[int] = []
+        circuits, evidence = [], []
         row = root = 0
         for example in examples:
             situation, inference = example.situation, example.inference

@@ -52,7 +52,7 @@ def fine_tune(
             (p - old).square().sum().cpu() for p, old in zip(parameters, anchors, strict=True)
         )
         optimiser.zero_grad()
-        (anchor * drift - logs.mean()).backward()  # type: ignore[no-untyped-call]
+        (anchor * drift - logs.mean()).backward()
         optimiser.step()
         schedule.step()
         norms = {name: _gradient_norm(own[name]) for name in own}

@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from cmn_studio.errors import StudioError
+from cmn_studio.files import read_text
 from cmn_studio.logic.clauses import Clause
 from cmn_studio.logic.terms import Indicator, indicator
 from cmn_studio.syntax.problog import read_clauses
@@ -22,6 +23,7 @@ class Program:
     def __init__(self, clauses: Iterable[Clause] = (), declared: Iterable[Indicator] = ()) -> None:
         self.clauses = tuple(clauses)
         self.predicates: dict[Indicator, list[Clause]] = {key: [] for key in declared}
+        self.neural_clauses = tuple(c for c in self.clauses if c.neural and c.is_random)
         for clause in self.clauses:
             for key in {indicator(head) for head in clause.heads}:
                 self.predicates.setdefault(key, []).append(clause)
@@ -46,9 +48,4 @@ def library() -> Program:
 def _read(path: Path) -> str:
     if path.suffix.lower() in (".scm", ".atomese", ".lp"):
         raise StudioError(f"{path}: Atomese and answer-set programs are not supported")
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise StudioError(f"{path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise StudioError(f"{path}: this is not UTF-8 text; save it as UTF-8") from None
+    return read_text(path)

@@ -1,5 +1,7 @@
 """What a program can be asked: its predicates, with what their arguments stand for."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
@@ -36,7 +38,7 @@ class Predicate:
 
 def vocabulary(program: Program) -> list[Predicate]:
     """Arguments that a rule joins with one variable are taken to be of one kind."""
-    same = UnionFind()
+    same: UnionFind[object] = UnionFind()
     own: dict[object, dict[Term, None]] = {}
     for clause in program.clauses:
         for place, term in _places(clause, program):

@@ -1,8 +1,14 @@
 """Where modules and circuits run."""
 
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
 import torch
+from torch import nn
 
 from cmn_studio.errors import StudioError
+
+_SMALL_MODULES = 200_000
 
 
 def choose_device(name: str | torch.device | None = None) -> torch.device:
@@ -14,6 +20,23 @@ def choose_device(name: str | torch.device | None = None) -> torch.device:
     except (RuntimeError, AssertionError, TypeError, ImportError) as error:
         reason = str(error).splitlines()[0]
         raise StudioError(f"the device {name} cannot be used: {reason}") from None
+
+
+@contextmanager
+def threads_for(modules: Iterable[nn.Module]) -> Iterator[None]:
+    """Run small heads on one thread.
+
+    On a busy machine, waiting for a second thread makes each tiny layer take milliseconds.
+    """
+    threads = torch.get_num_threads()
+    if threads == 1 or sum(p.numel() for m in modules for p in m.parameters()) > _SMALL_MODULES:
+        yield
+        return
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
 
 
 def device_name(device: torch.device) -> str:

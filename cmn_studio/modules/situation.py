@@ -14,6 +14,7 @@ from cmn_studio.engine.questions import Posed
 from cmn_studio.errors import StudioError
 from cmn_studio.logic.terms import Struct, Term, indicator
 from cmn_studio.modules.calls import Weigher
+from cmn_studio.modules.devices import threads_for
 from cmn_studio.syntax.writer import write
 
 REGIONS_INPUT = "regions"
@@ -70,7 +71,8 @@ class Situation:
     def weights(self, choices: Sequence[Choice]) -> Tensor:
         inputs = {} if self.features is None else {REGIONS_INPUT: self.features[None]}
         weigher = Weigher(choices, [self.aliases()] * len(choices))
-        weights = weigher(self.modules, inputs, self.device)
+        with threads_for(self.modules.values()):
+            weights = weigher(self.modules, inputs, self.device)
         allowed = [self.labelling.allowed(choice) for choice in choices]
         if not any(allowed):
             return weights

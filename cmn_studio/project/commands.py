@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 from sqlalchemy import select
 
 from cmn_studio.errors import StudioError
+from cmn_studio.files import content_hash, write_atomically
 from cmn_studio.project.corrections import add_correction, delete_correction
-from cmn_studio.project.files import content_hash, write_atomically
 from cmn_studio.project.history import Change
 from cmn_studio.project.layout import weights_path
 from cmn_studio.project.schema import SavedQueryRow, WeightsRow

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import get_args
 
 from cmn_studio.errors import StudioError
+from cmn_studio.files import reporting
 from cmn_studio.plugin import Split
 from cmn_studio.progress import checkpoint, track
 from cmn_studio.project import layout
-from cmn_studio.project.files import reporting
 from cmn_studio.project.formats.entries import Contents, ImageEntry
 from cmn_studio.project.formats.readers import KNOWN_KINDS, read_file
 from cmn_studio.project.images import IMAGE_SUFFIXES, checked_hash

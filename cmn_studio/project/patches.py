@@ -13,7 +13,7 @@ from typing import Any
 from sqlalchemy import Connection
 
 from cmn_studio.errors import StudioError
-from cmn_studio.project.files import content_hash, reporting, staged
+from cmn_studio.files import content_hash, reporting, staged
 from cmn_studio.project.layout import DATABASE, knowledge_path
 from cmn_studio.project.schema import Content
 

@@ -11,10 +11,10 @@ from typing import Any, Self
 from sqlalchemy import ColumnElement, Select, exists, func, insert, select
 
 from cmn_studio.errors import StudioError
+from cmn_studio.files import read_text, reporting
 from cmn_studio.project import layout
 from cmn_studio.project.annotations import read_annotations
 from cmn_studio.project.database import Database, migrate
-from cmn_studio.project.files import read_text, reporting
 from cmn_studio.project.history import Change, History
 from cmn_studio.project.records import Annotations, Question, Sample, WeightsVersion
 from cmn_studio.project.samples import find_sample, read_samples
@@ -122,6 +122,11 @@ class Store:
         if sample_id is not None:
             statement = statement.where(row.sample_id == sample_id)
         return [Question(*fields) for fields in self._rows(statement)]
+
+    def correction_counts(self) -> dict[int, int]:
+        """How many corrections each sample has, by its id; none for those without."""
+        counted = select(QuestionRow.sample_id, func.count()).where(QuestionRow.is_correction)
+        return dict(self._rows(counted.group_by(QuestionRow.sample_id)))
 
     def counts(self) -> dict[str, int]:
         """``images`` includes those that annotations name but that are not imported yet."""

@@ -52,7 +52,7 @@ def read_answer(situation: Situation, posed: Posed, answer: str) -> str:
     if len(variables) > 1:
         names = " and ".join(variable.name for variable in variables)
         raise StudioError(
-            f"the query has the answer variables {names}; start all but one with _ to give one answer"
+            f"the query asks for {names}; to give one answer, start all names but one with _"
         )
     if not variables:
         if answer.lower() not in _TRUTHS:

@@ -9,9 +9,9 @@ import torch
 from torch import Tensor
 
 from cmn_studio.errors import MissingInput, StudioError
+from cmn_studio.files import reporting
 from cmn_studio.modules.features import FeatureCache, Perceived
 from cmn_studio.project.boxes import match_boxes
-from cmn_studio.project.files import reporting
 from cmn_studio.project.records import Box, Region, Sample
 
 

@@ -13,12 +13,12 @@ from typing import TYPE_CHECKING, Self
 from cmn_studio.engine.semantics import check_semantics
 from cmn_studio.errors import MissingInput, StudioError
 from cmn_studio.explain.views import Explanation, GradientFlow, Result
+from cmn_studio.files import read_text, reporting
 from cmn_studio.logic.program import EVIDENCE, QUERY
 from cmn_studio.logic.terms import indicator
 from cmn_studio.logic.vocabulary import REGION, Predicate, vocabulary
 from cmn_studio.plugin import Split, Template, load_template
 from cmn_studio.project import commands
-from cmn_studio.project.files import read_text, reporting
 from cmn_studio.project.importing import import_paths
 from cmn_studio.project.records import ImportReport, Sample
 from cmn_studio.project.store import Store

@@ -10,6 +10,7 @@ from torch import nn
 from cmn_studio.errors import MissingInput, StudioError
 from cmn_studio.learn import blame, training
 from cmn_studio.learn.examples import Example, answer_example, concept_example
+from cmn_studio.modules.devices import threads_for
 from cmn_studio.modules.weights import dump_weights
 from cmn_studio.progress import checkpoint, track
 from cmn_studio.studio.inspection import by_sample, evaluate
@@ -63,7 +64,8 @@ def fine_tune(
     if chosen is None:
         shares = blame.blame(batches, modules)
         chosen = blame.suspected({name: shares[name] for name in trainable}) or list(trainable)
-    tuned = training.fine_tune(batches, modules, chosen, steps)
+    with threads_for(modules.values()):
+        tuned = training.fine_tune(batches, modules, chosen, steps)
     before, after = (
         evaluate(situations, data.held_out, "modules", "auto", used, f"Held-out questions, {when}")
         for when, used in (("before", modules), ("after", tuned))

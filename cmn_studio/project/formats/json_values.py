@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from cmn_studio.errors import Position, StudioError
+from cmn_studio.files import read_text
 from cmn_studio.progress import track
-from cmn_studio.project.files import read_text
 
 T = TypeVar("T")
 Record = dict[str, Any]

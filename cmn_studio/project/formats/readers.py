@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from cmn_studio.project.files import read_text
+from cmn_studio.files import read_text
 from cmn_studio.project.formats import clevr_questions, clevr_scenes
 from cmn_studio.project.formats.entries import Contents
 from cmn_studio.project.formats.json_values import load_json
