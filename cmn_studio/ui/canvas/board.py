@@ -15,6 +15,7 @@ from cmn_studio.ui.graphs.edge import curve, elbows
 from cmn_studio.ui.graphs.theme import Theme, plain_tooltip
 
 _LANE = 4.0
+_LONGEST_TOOLTIP = 600
 
 
 class Board:
@@ -142,7 +143,7 @@ class Board:
     def _tooltip(self, item: NodeItem) -> str:
         takes = dict.fromkeys(row.port.sort.value for row in item.face.rows if row.port)
         return plain_tooltip(
-            self._document.goal_of(item.node_id) or item.face.rows[0].text,
+            (self._document.goal_of(item.node_id) or item.face.rows[0].text)[:_LONGEST_TOOLTIP],
             f"Takes {'; '.join(takes)}." if takes else "",
             f"Gives {item.face.output.value}." if item.face.output else "",
             "It leads to no answer yet, so it is not part of the query." if item.is_idle else "",

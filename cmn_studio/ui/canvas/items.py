@@ -72,8 +72,13 @@ class NodeItem(QGraphicsItem):
         return self._rows[self.face.rows.index(row)].translated(self.pos()).adjusted(5, 1, -5, -1)
 
     def field_at(self, point: QPointF) -> Row | None:
-        fields = (row for row in self.face.rows if row.field)
-        return next((row for row in fields if self.field_box(row).contains(point)), None)
+        """Of the title, only the arrow opens its field: the rest is for selecting the node."""
+        title, *others = self.face.rows
+        if title.field and title.field.choices:
+            box = self.field_box(title)
+            if box.contains(point) and point.x() > box.right() - _ARROW - _PAD:
+                return title
+        return next((r for r in others if r.field and self.field_box(r).contains(point)), None)
 
     def boundingRect(self) -> QRectF:
         return self.rect.adjusted(-7, -2, 7, 2)

@@ -4,10 +4,9 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QPoint, QRect, Qt
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QApplication,
-    QFrame,
     QLineEdit,
     QMenu,
     QTreeWidget,
@@ -24,19 +23,24 @@ _LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_Page
 _ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
-class _Popup(QFrame):
+class _Popup(QWidget):
     """A line to type in, which Esc or a click elsewhere closes."""
 
     def __init__(self, parent: QWidget, name: str) -> None:
         super().__init__(parent, Qt.WindowType.Popup)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setFrameShape(QFrame.Shape.StyledPanel)
         self.line = QLineEdit(self)
         self.line.setAccessibleName(name)
         self.column = QVBoxLayout(self)
         self.column.setContentsMargins(4, 4, 4, 4)
         self.column.setSpacing(4)
         self.column.addWidget(self.line)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setPen(self.palette().placeholderText().color())
+            painter.setOpacity(0.5)
+            painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
 
     def open_at(self, point: QPoint) -> None:
         screen = (QApplication.screenAt(point) or self.screen()).availableGeometry()
@@ -67,7 +71,7 @@ class NodePalette(_Popup):
         self.column.addWidget(self.list)
         self.line.setPlaceholderText("Search nodes, concepts and values")
         self.line.textChanged.connect(self._filter)
-        self.resize(26 * theme.body.height, 22 * theme.body.height)
+        self.resize(25 * theme.body.height, 20 * theme.body.height)
         self._filter("")
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

@@ -10,8 +10,10 @@ from PySide6.QtWidgets import QApplication, QGraphicsView, QMenu, QWidget
 from cmn_studio.errors import StudioError
 from cmn_studio.logic.vocabulary import Predicate
 from cmn_studio.ui.canvas.board import Board
+from cmn_studio.ui.canvas.items import NodeItem
 from cmn_studio.ui.canvas.model.catalogue import Entry, catalogue
 from cmn_studio.ui.canvas.model.document import Change, Document
+from cmn_studio.ui.canvas.model.faces import Row
 from cmn_studio.ui.canvas.model.graph import NodeId
 from cmn_studio.ui.canvas.model.layout import Size
 from cmn_studio.ui.canvas.popups import NodePalette, edit_field
@@ -28,6 +30,7 @@ _HELP = "Double-click or Tab adds a node. Drag from a port to link it."
 class QueryCanvas(GraphView):
     """``query_edited`` only ever carries a whole query, or nothing once the canvas is emptied."""
 
+    footer_floats = True
     query_edited = Signal(str)
     goal_selected = Signal(str)
     refused = Signal(str)
@@ -78,6 +81,7 @@ class QueryCanvas(GraphView):
         self.board.arrange(Size(room.width() - 2 * _BORDER, room.height() - _BORDER / 2))
         self._is_hand_placed = False
         self.fit()
+        self._show_status()
 
     def restyle(self) -> None:
         super().restyle()
@@ -108,7 +112,7 @@ class QueryCanvas(GraphView):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        if not self.is_empty() and not self._is_hand_placed and not self.is_steered:
+        if not (self.is_empty() or self._is_hand_placed or self.is_steered or self._wire):
             self.arrange()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -141,11 +145,13 @@ class QueryCanvas(GraphView):
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         point = self.scene_point(event)
-        is_free = not (self.board.node_at(point) or self.board.port_at(point))
-        if is_free and event.button() == Qt.MouseButton.LeftButton and not self.wants_pan(event):
-            self._open_palette(point, None)
-        else:
+        is_plain = event.button() == Qt.MouseButton.LeftButton and not self.wants_pan(event)
+        if not is_plain or self.board.port_at(point):
             self.mousePressEvent(event)
+        elif item := self.board.node_at(point):
+            self._edit(item, item.field_at(point) or item.face.rows[0])
+        else:
+            self._open_palette(point, None)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         point = self.mapToScene(event.pos())
@@ -162,15 +168,17 @@ class QueryCanvas(GraphView):
         menu.popup(event.globalPos())
 
     def _click(self, point: QPointF) -> None:
-        if (item := self.board.node_at(point)) is None:
-            return
-        node_id, row = item.node_id, item.field_at(point)
-        if row and row.field:
+        if item := self.board.node_at(point):
+            self._edit(item, item.field_at(point))
+            if goal := self.document.goal_of(item.node_id):
+                self.goal_selected.emit(goal)
+
+    def _edit(self, item: NodeItem, row: Row | None) -> None:
+        if row and row.field and QApplication.activePopupWidget() is None:
             box = self.mapFromScene(item.field_box(row)).boundingRect()
             on_screen = QRect(self.viewport().mapToGlobal(box.topLeft()), box.size())
-            edit_field(self, row.field, on_screen, partial(self._store, node_id, row.field.port))
-        if goal := self.document.goal_of(node_id):
-            self.goal_selected.emit(goal)
+            store = partial(self._store, item.node_id, row.field.port)
+            edit_field(self, row.field, on_screen, store)
 
     def _drop(self, wire: Wire, point: QPointF, has_dragged: bool) -> None:
         link, refusal = wire.link_at(point), wire.refusal_at(point)
@@ -185,10 +193,15 @@ class QueryCanvas(GraphView):
         else:
             self._redraw()
             if wire.port is None and wire.lifted is None:
-                self._open_palette(point if has_dragged else self.board.after(wire.node), wire.node)
+                point = point if has_dragged else self.board.after(wire.node)
+                self._open_palette(point, wire.node, must_follow=True)
 
-    def _open_palette(self, point: QPointF, source: NodeId | None) -> None:
+    def _open_palette(
+        self, point: QPointF, source: NodeId | None, *, must_follow: bool = False
+    ) -> None:
         entries = catalogue(self.document.graph)
+        if must_follow and source is not None:
+            entries = [each for each in entries if self.document.can_follow(source, each.node)]
         palette = NodePalette(self, self.theme, entries, partial(self._add, point, source))
         corner, area = self.mapFromScene(point), self.viewport().rect()
         corner = corner if area.contains(corner) else area.center()
@@ -251,7 +264,9 @@ class QueryCanvas(GraphView):
 
     def _show_status(self, refusal: str | None = None) -> None:
         problem = refusal or self.document.problem()
-        self.set_notes([Note(problem or _HELP, warns=bool(problem))] if self.board.nodes else [])
+        lowest = self.mapFromScene(self.content_rect().bottomLeft()).y()
+        has_room = self.board.nodes and lowest < self.height() - self.theme.small.height
+        self.set_notes([Note(problem or _HELP, warns=bool(problem))] if problem or has_room else [])
 
     def _has_dragged(self, event: QMouseEvent) -> bool:
         travel = event.position().toPoint() - self._pressed_at

@@ -23,6 +23,7 @@ class Wire:
         self.lifted = None if source is None or port is None else Link(source, node, port)
         self.node, self.port = (node, port) if source is None else (source, None)
         self.edge = Edge(theme, QPainterPath(), _FREE)
+        self.edge.setZValue(1)
         self._board = board
         self._document = document
         self._refusals = {link: document.refusal(link) for link in self._possible_links()}

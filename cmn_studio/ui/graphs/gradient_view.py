@@ -22,7 +22,7 @@ _LANE = 8.0
 _MAX_LANES = 4
 _MODULE_SHARE = 0.35
 _MODULE_GAP = 20.0
-_THINNEST, _THICKEST = 1.0, 4.5
+_THINNEST, _THICKEST = 1.0, 4.0
 _HEALTH = {
     "flowing": "Gradient arrives here, so training will change it.",
     "frozen": "Its weights are not trained.",

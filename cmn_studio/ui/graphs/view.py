@@ -18,7 +18,7 @@ from PySide6.QtWidgets import QFrame, QGraphicsScene, QGraphicsView, QWidget
 from cmn_studio.ui.graphs.footer import Footer, Note
 from cmn_studio.ui.graphs.theme import Theme
 
-MIN_FIT_SCALE = 0.8
+MIN_FIT_SCALE = 0.75
 """Below this, text is hard to read, so fitting stops and the user pans instead."""
 MARGIN = 8.0
 _ZOOM_RANGE = (0.3, 3.0)
@@ -29,12 +29,18 @@ _NOTCH = 120
 class GraphView(QGraphicsView):
     """The wheel zooms, Space or the middle button pans, and F fits."""
 
+    footer_floats = False
+    """Whether the footer lies over the scene, so that its coming and going moves nothing."""
+
     def __init__(self, name: str, empty_text: str, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.empty_text = empty_text
         self.theme = Theme(self.palette(), self.font())
         self.footer = Footer(self.theme, self)
         self.footer.hide()
+        self.footer.setAttribute(
+            Qt.WidgetAttribute.WA_TransparentForMouseEvents, self.footer_floats
+        )
         self.is_steered = False
         """Whether the user has zoomed or panned since the last fit."""
         self._space_held = False
@@ -182,7 +188,11 @@ class GraphView(QGraphicsView):
 
     def _place_footer(self) -> None:
         height = self.theme.small.height + 8 if self.footer.notes else 0
-        if self.viewportMargins().bottom() != height:
-            self.setViewportMargins(0, 0, 0, height)
+        margin = 0 if self.footer_floats else height
+        if self.viewportMargins().bottom() != margin:
+            self.setViewportMargins(0, 0, 0, margin)
         area = self.viewport().geometry()
-        self.footer.setGeometry(area.left(), area.bottom() + 1, area.width(), height)
+        self.footer.raise_()
+        self.footer.setGeometry(
+            area.left(), area.bottom() + 1 + margin - height, area.width(), height
+        )

@@ -64,6 +64,14 @@ def test_tab_and_a_search_put_a_node_into_the_chain(user):
     assert user.edits == ["count(_A, (shape(_A, cube), size(_A, large), color(_A, red)), Count)"]
 
 
+def test_a_port_offers_only_nodes_that_can_follow_it(user):
+    user.canvas.set_query(COUNTING)
+    user.click(user.port("count"))
+    labels = {entry.label for entry in QApplication.activePopupWidget().found}
+    assert "compare" in labels
+    assert not labels & {"objects", "left of", "its color"}
+
+
 def test_a_search_without_a_match_adds_nothing(user):
     user.canvas.add_node()
     user.type("zebra")
@@ -76,6 +84,12 @@ def test_a_drop_down_changes_one_word_of_the_text(user):
     user.canvas.set_query("color(X, C), left(X, _Y), shape(_Y, cube)")
     user.choose("shape", 1, "sphere")
     assert user.edits == ["color(X, C), left(X, _Y), shape(_Y, sphere)"]
+
+
+def test_a_shared_variable_is_split_when_same_becomes_different(user):
+    user.canvas.set_query("size(o1, _V), size(o2, _V)")
+    user.choose("same", 0, "different")
+    assert user.edits == [r"size(o1, _A), size(o2, _B), _A \= _B"]
 
 
 def test_the_answer_is_named_after_what_is_asked(user):
@@ -100,7 +114,8 @@ def test_a_typed_value_is_checked(user):
 
 def test_a_goal_node_takes_any_text(user):
     user.canvas.set_query("count(_A, object(_A), _N), Twice is _N * 2")
-    user.open_field("Twice is _N * 2", 0)
+    node = user.body("Twice is _N * 2")
+    QTest.mouseDClick(user.canvas.viewport(), Qt.MouseButton.LeftButton, pos=node)
     user.type("Twice is _N + _N")
     assert user.edits == ["count(_A, object(_A), _B), Twice is _B + _B"]
 
@@ -133,6 +148,15 @@ def test_a_lifted_link_leaves_the_text_until_it_is_put_back(user):
     user.drag(user.port("count", "0"), user.body("shape"))
     assert user.edits == ["count(_A, shape(_A, cube), Count)"]
     assert user.node("color").is_idle
+
+
+def test_an_answer_that_turns_into_yes_or_no_keeps_its_links(user):
+    user.canvas.set_query("color(X, red)")
+    user.append("answer", "not")
+    user.add("is there any", at=(100, 150))
+    user.drag(user.port("is there any"), user.port("answer", "0"))
+    assert len(user.canvas.board.links) == 3
+    assert user.status() == "“is there any” needs an input."
 
 
 def test_escape_puts_a_lifted_link_back(user):

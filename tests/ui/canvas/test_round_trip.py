@@ -82,7 +82,7 @@ def test_typical_queries_read_as_a_dataflow(text, reading):
         "left(X, X)",
         "left(X, Y), left(Y, Z), left(Z, X)",
         "(color(X, red) -> size(X, S) ; S = none)",
-        ", ".join(f"left(_X{n}, _X{n + 1})" for n in range(200)),
+        ", ".join(f"left(_X{n}, _X{n + 1})" for n in range(90)),
     ],
     ids=lambda text: text[:40],
 )
@@ -91,6 +91,15 @@ def test_any_query_is_shown_and_written_back(text, known):
     graph, _ = read_graph(read_query(text), known)
     assert all(face(graph, node).rows[0].text for node in graph.nodes)
     assert write_graph(graph).query == read_query(text)
+
+
+def test_an_enormous_query_is_one_text_node():
+    text, document = ", ".join(f"left(_X{n}, _X{n + 1})" for n in range(1500)), Document()
+    document.set_text(text)
+    assert [node.kind for node in document.graph.nodes.values()] == [Kind.TEXT, Kind.ANSWER]
+    assert not document.commit()
+    assert document.text == text
+    assert "edit its text" in document.problem()
 
 
 def test_random_queries_keep_their_meaning():

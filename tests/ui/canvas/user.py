@@ -69,7 +69,8 @@ class User:
 
     def open_field(self, title, row, index=0):
         item = self.node(title, index)
-        self.click(self.canvas.mapFromScene(item.field_box(item.face.rows[row]).center()))
+        box = item.field_box(item.face.rows[row])
+        self.click(self.canvas.mapFromScene(box.right() - 8, box.center().y()))
 
     def choose(self, title, row, label, index=0):
         self.open_field(title, row, index)

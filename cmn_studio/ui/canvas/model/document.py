@@ -11,12 +11,13 @@ from cmn_studio.syntax.problog import read_query, read_term
 from cmn_studio.syntax.writer import write
 from cmn_studio.ui.canvas.model import names
 from cmn_studio.ui.canvas.model.faces import title
-from cmn_studio.ui.canvas.model.from_text import read_graph
-from cmn_studio.ui.canvas.model.graph import Graph, Kind, Link, Node, NodeId
+from cmn_studio.ui.canvas.model.from_text import read_graph, text_graph
+from cmn_studio.ui.canvas.model.graph import SAME_AS, Graph, Kind, Link, Node, NodeId
 from cmn_studio.ui.canvas.model.meaning import renaming
 from cmn_studio.ui.canvas.model.ports import (
     Sort,
     gives_output,
+    is_oversized,
     mismatch_from,
     parsed,
     parsed_query,
@@ -62,6 +63,11 @@ class Document:
         query = parsed_query(text)
         if query is None:
             return self._clear() if self.text and not text.strip() else Change.NOTHING
+        if is_oversized(query):
+            self._clear()
+            self.text = text.strip().removeprefix("?-")
+            self.graph = text_graph(self.text, list(self.graph.vocabulary.values()))
+            return Change.STRUCTURE
         old, self._query, self.text = self._query, query, write(query, spaced=True)
         renamed = None if old is None else renaming(old, query, self.graph.vocabulary)
         if renamed is None:
@@ -107,6 +113,12 @@ class Document:
         links = (Link(source, target, port) for port in free)
         return next((link for link in links if self.refusal(link) is None), None)
 
+    def can_follow(self, source: NodeId, node: Node) -> bool:
+        trial = self.graph.add(copy.copy(node))
+        link = self.free_link(source, trial)
+        del self.graph.nodes[trial]
+        return link is not None
+
     def add(self, node: Node, after: NodeId | None = None) -> NodeId:
         """Add a copy of a node. It continues a chain, or goes in between, where it fits."""
         graph = self.graph
@@ -142,6 +154,9 @@ class Document:
         elif node.kind is Kind.ANSWER:
             self._name_answer(node_id, text)
         else:
+            # The two sides of "same" were typed with one variable, but other comparisons need two.
+            if node.kind is Kind.COMPARE and node.name == SAME_AS != text:
+                self.graph.wording = {}
             node.name = text
 
     def commit(self) -> bool:
@@ -185,7 +200,9 @@ class Document:
         return Change.STRUCTURE
 
     def _set_goal(self, node: Node, text: str) -> None:
-        node.name = write(read_query(text), spaced=True)
+        if is_oversized(goal := read_query(text)):
+            raise StudioError("this goal is too long for a node; edit it in the query text")
+        node.name = write(goal, spaced=True)
         output, node.output = node.output, None
         offered = {port.name for port in ports(self.graph, node)}
         node.inputs = {port: source for port, source in node.inputs.items() if port in offered}

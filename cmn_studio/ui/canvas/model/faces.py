@@ -78,7 +78,8 @@ def face(graph: Graph, node_id: NodeId) -> Face:
             rows.append(Row(names[node_id], field=Field(None, names[node_id])))
         elif node.inputs and names:
             rows[0] = rows[0]._replace(text="provided")
-    return Face(tuple(rows), output_sort(graph, node) if gives_output(graph, node) else None)
+    has_output = gives_output(graph, node) or any(each.source == node_id for each in graph.links())
+    return Face(tuple(rows), output_sort(graph, node) if has_output else None)
 
 
 def title(graph: Graph, node: Node) -> str:
@@ -107,8 +108,8 @@ def _call_title(graph: Graph, node: Node) -> str:
 
 
 def _runs_through_title(node: Node, port: Port) -> bool:
-    if node.kind is Kind.TEXT:
-        return False
+    if node.kind is Kind.TEXT or (node.kind is Kind.CALL and node.arity > 2):
+        return port.name == node.output and node.kind is Kind.CALL
     if node.kind in (Kind.CALL, Kind.COMPARE):
         return port.sort is Sort.OBJECTS or port.name in node.inputs
     return True
@@ -159,4 +160,4 @@ def _can_replace(graph: Graph, node: Node, predicate: Predicate) -> bool:
     if node.kind is Kind.ALIKE:
         return is_attribute(predicate)
     kinds = [argument.kind for argument in call_arguments(graph, node)]
-    return node.arity > 1 and [argument.kind for argument in predicate.arguments] == kinds
+    return node.arity > 0 and [argument.kind for argument in predicate.arguments] == kinds

@@ -19,8 +19,11 @@ from cmn_studio.ui.canvas.model.names import suggested_name
 from cmn_studio.ui.canvas.model.scope import UnfinishedError
 from cmn_studio.ui.canvas.model.to_text import Written, write_graph
 
-MAX_LINKED_GOALS = 60
-"""A longer query is a list of text nodes: nobody could follow its links, and they are slow."""
+
+def text_graph(text: str, vocabulary: Sequence[Predicate]) -> Graph:
+    graph = Graph(vocabulary)
+    graph.add(Node(Kind.ANSWER, inputs={"0": graph.add(Node(Kind.TEXT, text))}))
+    return graph
 
 
 def read_graph(query: Term, vocabulary: Sequence[Predicate]) -> tuple[Graph, Written]:
@@ -46,8 +49,6 @@ def _verbatim(conjuncts: list[Term], vocabulary: Sequence[Predicate]) -> tuple[G
 
 def _dataflow(query: Term, vocabulary: Sequence[Predicate]) -> Graph:
     defined = Graph(vocabulary).vocabulary
-    if sum(1 for _ in goals.calls(query, defined)) > MAX_LINKED_GOALS:
-        raise UnreadableError
     answers = goals.answer_variables(query, defined)
     conjuncts = split(query, set(), set(answers), defined)
     entangled: set[Var] = set()

@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 from cmn_studio.errors import StudioError
 from cmn_studio.logic import goals
-from cmn_studio.logic.terms import Term
+from cmn_studio.logic.terms import Term, arguments
 from cmn_studio.logic.vocabulary import Argument
 from cmn_studio.syntax.problog import read_query, read_term
 from cmn_studio.ui.canvas.model.graph import Graph, Kind, Link, Node, NodeId
 
 ARITHMETIC = ("<", ">", "=<", ">=", "=:=", "=\\=")
+MAX_TERMS = 400
+"""A larger query is one text node: nobody could follow its links, and finding them is slow."""
 
 
 class Sort(Enum):
@@ -64,6 +66,13 @@ def parsed_query(text: str) -> Term | None:
         return None
 
 
+def is_oversized(query: Term) -> bool:
+    terms = [query]
+    for term in terms:
+        terms.extend(arguments(term))
+    return len(terms) > MAX_TERMS
+
+
 def call_arguments(graph: Graph, node: Node) -> tuple[Argument, ...]:
     known = graph.vocabulary.get((node.name, node.arity))
     return known.arguments if known else (Argument("any", ()),) * node.arity
@@ -81,7 +90,7 @@ def ports(graph: Graph, node: Node) -> list[Port]:
         case Kind.COMPARE:
             sort = Sort.NUMBER if node.name in ARITHMETIC else Sort.TERM
             return [Port("0", sort), Port("1", sort)]
-        case Kind.TEXT:
+        case Kind.TEXT if not is_oversized(parsed(node.name)):
             shared = goals.free_variables(parsed(node.name), graph.vocabulary)
             names = [each.name for each in shared if each.name != "_"]
             shown = [name for name in names if name != node.output or name in node.inputs]

@@ -7,7 +7,14 @@ from cmn_studio.logic import goals
 from cmn_studio.logic.terms import Struct, Term, Var, compound, join, substitute, variables
 from cmn_studio.ui.canvas.model import names
 from cmn_studio.ui.canvas.model.graph import SAME_AS, Graph, Kind, NodeId, Wording
-from cmn_studio.ui.canvas.model.ports import Sort, mismatches, output_sort, parsed, ports
+from cmn_studio.ui.canvas.model.ports import (
+    Sort,
+    is_oversized,
+    mismatches,
+    output_sort,
+    parsed,
+    ports,
+)
 from cmn_studio.ui.canvas.model.scope import OBJECT, Origin, Scope, UnfinishedError
 
 _UNNAMED = "_?"
@@ -33,6 +40,8 @@ def write_graph(graph: Graph) -> Written:
 def _check_links(graph: Graph, used: set[NodeId]) -> None:
     for node_id in sorted(used):
         node = graph.nodes[node_id]
+        if node.kind is Kind.TEXT and is_oversized(parsed(node.name)):
+            raise UnfinishedError(None, "This query is too long for the canvas; edit its text")
         if node.kind in (Kind.AND, Kind.OR) and len(node.inputs) < 2:
             raise UnfinishedError(node_id, "needs two inputs")
         for port in ports(graph, node):
