@@ -18,7 +18,6 @@ from cmn_studio.studio.worker_messages import (
     Died,
     Dropped,
     Failed,
-    Lane,
     Progressed,
     Reply,
     Request,
@@ -28,6 +27,7 @@ from cmn_studio.studio.worker_messages import (
 CLOSING_SECONDS = 3.0
 SAVING_SECONDS = 60.0
 DURABLE_RETRIES = 5
+_NOT_REPEATED = ("fine_tune", "import_paths")
 
 Listener = Callable[[Reply | Died], None]
 
@@ -111,7 +111,7 @@ def _retries(call: Call) -> int:
     """Any call may be what kills the worker, so none is repeated for ever."""
     if call.durable:
         return DURABLE_RETRIES
-    return 0 if call.lane in (Lane.TRAINING, Lane.EDITS) else 1
+    return 0 if call.operation in _NOT_REPEATED else 1
 
 
 class _Process:

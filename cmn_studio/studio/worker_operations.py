@@ -1,6 +1,5 @@
 """What the worker can be asked to do, beyond the methods of ``Project``."""
 
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -75,7 +74,6 @@ def overview(store: Store, known: object = None) -> Overview | None:
     with suppress(StudioError):  # Project.problems reports it.
         knowledge = store.knowledge()
     counts, weights = store.counts(), store.weights()
-    questions = store.questions() if counts["corrections"] else []
     return Overview(
         fingerprint,
         store.undo_title(),
@@ -83,7 +81,7 @@ def overview(store: Store, known: object = None) -> Overview | None:
         store.saved_queries(),
         knowledge,
         counts["questions"],
-        Counter(question.sample_id for question in questions if question.is_correction),
+        store.correction_counts(),
         tuple(store.weights_history()),
         weights.id if weights else None,
     )
@@ -127,7 +125,8 @@ def predictions(
         checkpoint()
         found[question.id] = None
         with suppress(StudioError):  # Loading the question shows why nothing answers it.
-            found[question.id] = project.ask(question.query or "", image, **reasoning)[0].best
+            (result,) = project.ask(question.query or "", image, interactive=True, **reasoning)
+            found[question.id] = result.best
     return found
 
 

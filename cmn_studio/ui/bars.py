@@ -1,13 +1,12 @@
 """The tool bar and the status bar."""
 
 from collections.abc import Mapping
-from typing import get_args
 
 from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolBar, QWidget
 
 from cmn_studio.engine.semantics import SEMANTICS
-from cmn_studio.studio.views import Facts
+from cmn_studio.studio.views import FACTS
 from cmn_studio.ui import wording
 from cmn_studio.ui.actions import Actions
 from cmn_studio.ui.state.studio import Studio
@@ -47,7 +46,7 @@ class ToolBar(QToolBar):
             for name in group:
                 self.addWidget(action_button(actions[name]))
         self.choices: Mapping[str, Choice] = {
-            "facts": self._choice("facts", get_args(Facts), _FACTS_TIP),
+            "facts": self._choice("facts", FACTS, _FACTS_TIP),
             "semantics": self._choice("semantics", SEMANTICS, _SEMANTICS_TIP),
         }
         facts, semantics = self.choices.values()

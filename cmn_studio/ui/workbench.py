@@ -75,11 +75,12 @@ class Workbench(QStackedWidget):
         left = splitter("left", DOWN, (self.images, 60), (Tabs(self.questions, self.outline), 40))
         scene = QWidget()
         looking = splitter("scene", ACROSS, (self.image, 72), (self.region, 28))
+        self.steps.setFixedHeight(self.steps.sizeHint().height())
         scene.setLayout(column(looking, self.steps))
-        centre = splitter("centre", DOWN, (scene, 58), (Tabs(self.query, self.knowledge), 42))
+        centre = splitter("centre", DOWN, (scene, 62), (Tabs(self.query, self.knowledge), 38))
         reasons = Tabs(self.tree, self.gradients, self.suspects)
         right = splitter("right", DOWN, (self.answers, 28), (reasons, 72))
-        return splitter("inspect", ACROSS, (left, 16), (centre, 51), (right, 33))
+        return splitter("inspect", ACROSS, (left, 17), (centre, 50), (right, 33))
 
     def _train_page(self) -> QWidget:
         left = splitter("setup", DOWN, (self.modules, 68), (self.weights, 32))

@@ -10,7 +10,7 @@ from cmn_studio.ui.widgets.controls import ElidedLabel, action_button, column
 from cmn_studio.ui.widgets.frames import Content, header
 from cmn_studio.ui.widgets.image_view import ImageView, Legend
 
-OPACITY_PERCENT = 25
+OPACITY_PERCENT = 55
 
 
 class ImagePanel(QWidget):

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import (
     QStyledItemDelegate,
     QStyleOptionViewItem,
     QTableView,
+    QToolButton,
     QWidget,
 )
 
@@ -29,8 +30,10 @@ class ImagesPanel(QWidget):
         self._studio, self._model = studio, studio.images
         self._following = False
         self._count = ElidedLabel(tone="muted")
-        self.filter = QLineEdit(placeholderText="Filter by name", clearButtonEnabled=True)
+        self.filter = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
         self.filter.setAccessibleName("Filter images by name")
+        for clear in self.filter.findChildren(QToolButton):
+            clear.setAccessibleName("Clear the filter")
         self.subset = Choice("Which images to list")
         self.subset.addItems(SUBSETS)
         self.view = _list_view(studio)

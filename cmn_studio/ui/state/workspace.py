@@ -1,6 +1,7 @@
 """The open project, as far as the window knows it, and the edits that change it."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -59,16 +60,17 @@ class Workspace(QObject):
 
     def open(self, destination: Destination) -> None:
         """The present project stays if the new one cannot be opened."""
+        if destination.folder == self.folder:
+            self._import_images(destination)
+            return
         self.destination = destination
         self.opening_changed.emit()
-        read = Call(Lane.READS, destination.folder, "opening", (SETTINGS,))
-        reading = Task(lambda opening: self._enter(destination, opening), self._fail_to_open)
         if destination.template is None:
-            self.link.submit(read, reading)
+            self._read(destination)
         else:
-            make = Call(Lane.EDITS, destination.folder, "create", (destination.template,), {}, True)
-            task = Task(lambda _: self.link.submit(read, reading), self._fail_to_open)
-            self.link.submit(make, task)
+            arguments = (destination.template,)
+            call = Call(Lane.EDITS, destination.folder, "create", arguments, durable=True)
+            self.link.submit(call, Task(lambda _: self._read(destination), self._fail_to_open))
 
     def close(self) -> None:
         self._watch.stop()
@@ -107,7 +109,7 @@ class Workspace(QObject):
                 failed()
 
         self.link.submit(
-            Call(Lane.EDITS, folder, operation, arguments, {}, True), Task(succeed, fail)
+            Call(Lane.EDITS, folder, operation, arguments, durable=True), Task(succeed, fail)
         )
         self._refresh(samples_too=samples_too)
         self.edit_sent.emit()
@@ -116,7 +118,7 @@ class Workspace(QObject):
         """Keeps one of ``SETTINGS`` with the project."""
         if self.folder and self.settings.get(key) != value:
             self.settings[key] = value
-            call = Call(Lane.EDITS, self.folder, "set_setting", (key, value), {}, True)
+            call = Call(Lane.EDITS, self.folder, "set_setting", (key, value), durable=True)
             self.link.submit(call, Task())
 
     def undo(self) -> None:
@@ -138,7 +140,14 @@ class Workspace(QObject):
         row = self.row_of.get(image or "")
         return None if row is None else self.catalogue.splits[row]
 
+    def _read(self, destination: Destination) -> None:
+        """Behind any edits, since they may be for this project."""
+        call = Call(Lane.EDITS, destination.folder, "opening", (SETTINGS,))
+        self.link.submit(call, Task(partial(self._enter, destination), self._fail_to_open))
+
     def _enter(self, destination: Destination, opening: Opening) -> None:
+        if destination is not self.destination:
+            return
         if self.folder:
             self.leaving.emit()
         self.link.abandon(lambda call: True)
@@ -153,6 +162,9 @@ class Workspace(QObject):
             signal.emit()
         self.changed.emit()
         self._watch.start()
+        self._import_images(destination)
+
+    def _import_images(self, destination: Destination) -> None:
         if destination.images:
             self.import_paths([destination.images])
 

@@ -12,6 +12,7 @@ from PySide6.QtGui import (
     QPainter,
     QPaintEvent,
     QPen,
+    QRadialGradient,
     QTransform,
     QWheelEvent,
 )
@@ -23,6 +24,7 @@ from cmn_studio.ui.style.colour_map import STOPS, ink_on, viridis
 
 MARGIN = 8
 ZOOM_RANGE = (0.5, 40.0)
+LEAST_PRINTED = 0.005
 _PLAIN = QColor(235, 238, 243)
 
 
@@ -143,11 +145,8 @@ class ImageView(QWidget):
     def _paint_box(self, painter: QPainter, name: str) -> None:
         place, colour = self.place_of(name), self._colour(name)
         selected = name in self._selected
-        # The selected region is the one whose colour is being judged, so nothing covers it.
-        if name in self.attention and not selected:
-            fill = QColor(colour)
-            fill.setAlphaF(self._opacity)
-            painter.fillRect(place, fill)
+        if name in self.attention:
+            painter.fillRect(place, _wash(colour, self._opacity))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.setPen(QPen(colour, 1.5 if name in self.attention else 1))
         painter.drawRect(place)
@@ -157,7 +156,8 @@ class ImageView(QWidget):
                 painter.drawRoundedRect(place.adjusted(-3, -3, 3, 3), 2, 2)
 
     def _paint_tag(self, painter: QPainter, name: str) -> None:
-        text = f"{name}  {self.attention[name]:.2f}" if name in self.attention else name
+        value = self.attention.get(name, 0)
+        text = f"{name}  {value:.2f}" if value >= LEAST_PRINTED else name
         metrics, place, colour = painter.fontMetrics(), self.place_of(name), self._colour(name)
         tag = QRectF(0, 0, metrics.horizontalAdvance(text) + 8, metrics.height())
         tag.moveBottomLeft(place.topLeft() - QPointF(0.75, 0))
@@ -166,6 +166,17 @@ class ImageView(QWidget):
         painter.fillRect(tag, colour)
         painter.setPen(ink_on(colour))
         painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, text)
+
+
+def _wash(colour: QColor, opacity: float) -> QRadialGradient:
+    """Clearest in the middle, where the object's own colour is being judged."""
+    wash = QRadialGradient(0.5, 0.5, 0.68)
+    wash.setCoordinateMode(QRadialGradient.CoordinateMode.ObjectMode)
+    for place, alpha in ((0.55, opacity**5), (1.0, opacity)):
+        stop = QColor(colour)
+        stop.setAlphaF(alpha)
+        wash.setColorAt(place, stop)
+    return wash
 
 
 class Legend(QWidget):

@@ -1,0 +1,86 @@
+"""Opening and importing, and what happens when the worker dies."""
+
+import os
+import signal
+
+from PIL import Image
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication
+
+from cmn_studio.ui import places
+from tests.ui.window.driver import LEFT, wait_until
+
+
+def make_images(folder):
+    folder.mkdir()
+    for name in ("a.png", "b.png"):
+        Image.new("RGB", (96, 64), "red" if name == "a.png" else "blue").save(folder / name)
+    return folder
+
+
+def drop(window, path):
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(str(path))])
+    rest = (Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier)
+    QApplication.sendEvent(window, QDragEnterEvent(QPointF(window.rect().center()), *rest))
+    QApplication.sendEvent(window, QDropEvent(QPointF(window.rect().center()), *rest))
+
+
+def test_dropped_files_are_imported_and_a_bad_one_is_named(weather, tmp_path):
+    folder = make_images(tmp_path / "photos")
+    (folder / "torn.png").write_bytes((folder / "a.png").read_bytes()[:40])
+    drop(weather.window, folder)
+    weather.settle()
+    assert weather.workspace.catalogue.names == ("a.png", "b.png")
+    assert "torn.png" in weather.window.notice.text.text()
+    assert weather.studio.picture.picture.image.pixelColor(5, 5).name() == "#ff0000"
+    (folder / "b.png").unlink()
+    weather.click_row(weather.bench.images.view, 1)
+    weather.settle()
+    assert "missing" in weather.bench.image.content.hint
+    weather.press("Ctrl+Z")
+    weather.settle()
+    assert (weather.workspace.catalogue.names, weather.inspection.image) == ((), None)
+
+
+def test_a_folder_of_images_gets_a_project_elsewhere(user, tmp_path):
+    folder = make_images(tmp_path / "photos")
+    user.window.open_path(folder)
+    wait_until(lambda: user.workspace.catalogue.names == ("a.png", "b.png"))
+    assert user.workspace.folder.is_relative_to(places.data_folder())
+    assert sorted(path.name for path in folder.iterdir()) == ["a.png", "b.png"]
+    assert places.of_path(folder) == places.Destination(user.workspace.folder, None, folder)
+    assert user.studio.preferences.last_project == user.workspace.folder
+
+
+def test_a_new_project_is_made_from_the_dialog(weather, tmp_path):
+    weather.press("Ctrl+N")
+    weather.answer_dialog(str(tmp_path / "new"))
+    wait_until(lambda: weather.workspace.folder == tmp_path / "new")
+    wait_until(lambda: "color" in {each.name for each in weather.studio.knowledge.vocabulary})
+
+
+def test_a_damaged_project_is_refused_and_the_open_one_stays(weather, tmp_path):
+    folder = weather.workspace.folder
+    (tmp_path / "project.sqlite").write_text("not a database, whatever its name may say")
+    weather.window.open_path(tmp_path)
+    wait_until(weather.window.notice.isVisible)
+    assert "damaged" in weather.window.notice.text.text()
+    assert weather.workspace.folder == folder
+
+
+def test_a_dead_worker_is_reported_and_replaced_and_loses_nothing(demo):
+    worker = demo.studio.link.worker
+    dead = worker.pid
+    demo.press("S")
+    os.kill(dead, signal.SIGSTOP)
+    demo.press("1")
+    demo.press("2")
+    os.kill(dead, signal.SIGKILL)
+    demo.settle()
+    assert "was killed" in demo.window.notice.text.text()
+    assert worker.pid != dead
+    stored = [question.answer for question in demo.inspection.questions if question.is_correction]
+    assert stored == list(demo.studio.selection.concept.options)[:2]
+    assert demo.answers()
