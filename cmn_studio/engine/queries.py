@@ -20,6 +20,7 @@ from cmn_studio.logic.terms import (
     is_ground,
     join,
     operands,
+    position_of,
     standard_order,
     substitute,
 )
@@ -67,6 +68,12 @@ def ground(grounder: Grounder, goal: Term, variables: Sequence[Var] | None = Non
     variables = goals.answer_variables(goal, defined) if variables is None else variables
     with paused_collector():
         answers = grounder.solve(_project_early(goal, set(variables), defined), variables)
+    for atom in answers:
+        # It would also stand for answers that are listed apart, and their numbers would be too low.
+        if not atom.certain and not all(map(is_ground, atom.args)):
+            shown = write(Grounding(goal, tuple(variables), ()).term(atom), spaced=True)
+            message = f"the answer {shown} leaves a variable unbound; add a goal that binds it"
+            raise StudioError(message, position_of(goal))
     if not answers and not variables:
         answers = [Atom("fail", ())]
     ordered = sorted(answers, key=lambda atom: [standard_order(arg) for arg in atom.args])

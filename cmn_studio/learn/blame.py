@@ -1,29 +1,36 @@
 """Which modules the training examples disagree with."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import torch
 from torch import nn
 
-from cmn_studio.explain.gradients import beliefs
+from cmn_studio.explain.gradients import Belief, beliefs
 from cmn_studio.learn.examples import Batch
 
 SUSPECT_SHARE = 0.25
 """A module is suspected when its blame is at least this share of the largest."""
 
 
-def blame(batches: Sequence[Batch], modules: Mapping[str, nn.Module]) -> dict[str, float]:
-    """Each module's share of all the probability that the examples would move."""
-    moved: defaultdict[str, float] = defaultdict(float)
+def revised_beliefs(batches: Sequence[Batch], modules: Mapping[str, nn.Module]) -> list[Belief]:
+    """Each choice of each example, before and after assuming that the example holds."""
+    found = []
     for batch in batches:
-        weights = batch.weights(modules).detach().requires_grad_()
+        with torch.no_grad():
+            weights = batch.weights(modules).requires_grad_()
         (slopes,) = torch.autograd.grad(batch.log_likelihoods(weights).sum(), weights)
-        for belief in beliefs(batch.choices, weights, slopes):
-            if belief.choice.module:
-                moved[belief.choice.module] += belief.shift
+        found += beliefs(batch.choices, weights, slopes)
+    return found
+
+
+def blame(revised: Sequence[Belief], modules: Iterable[str]) -> dict[str, float]:
+    """Each module's share of all the probability that the examples would move."""
+    moved = dict.fromkeys(modules, 0.0)
+    for belief in revised:
+        if belief.choice.module in moved:
+            moved[belief.choice.module] += belief.shift
     total = sum(moved.values()) or 1.0
-    return {name: moved[name] / total for name in modules}
+    return {name: shift / total for name, shift in moved.items()}
 
 
 def suspected(shares: Mapping[str, float]) -> list[str]:

@@ -1,6 +1,6 @@
 """Training examples, and batches in which each has a circuit of its own."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import torch
@@ -11,6 +11,7 @@ from cmn_studio.engine.evaluate import evaluate
 from cmn_studio.engine.graph import Choice, Node, breadth_first, choices_in, conjunction, negation
 from cmn_studio.engine.inference import Inference
 from cmn_studio.engine.queries import ground
+from cmn_studio.logic.clauses import Neural
 from cmn_studio.logic.terms import Term, variables
 from cmn_studio.modules.calls import Weigher
 from cmn_studio.modules.situation import REGIONS_INPUT, Labelling, Situation
@@ -43,23 +44,29 @@ def answer_example(situation: Situation, query: str, answer: str) -> Example | N
 
 def concept_example(situation: Situation, labelling: Labelling) -> Example | None:
     """None where the labels say nothing about any module's output."""
-    roots: list[Node] = []
-    for choice in module_choices(situation):
-        if allowed := labelling.allowed(choice):
-            ruled_out = [leaf for leaf in choice.leaves if leaf.value not in allowed]
-            roots.append(negation(*map(conjunction, ruled_out)) if ruled_out else choice.leaves[0])
+    allowed = {choice: labelling.allowed(choice) for choice in module_choices(situation)}
+    roots = [one_of(choice, values) for choice, values in allowed.items() if values]
     if not roots:
         return None
     return Example(f"the labels of {situation.image}", situation, Inference(roots), False)
 
 
-def module_choices(situation: Situation, arity: int | None = None) -> list[Choice]:
-    """What modules, or only those with ``arity`` inputs, decide about the sample's regions."""
+def one_of(choice: Choice, values: Sequence[int]) -> Node:
+    """The node that holds when a choice takes one of these values."""
+    if len(values) == 1 and values[0] < len(choice.leaves):
+        return choice.leaves[values[0]]
+    return negation(*(conjunction(leaf) for leaf in choice.leaves if leaf.value not in values))
+
+
+def module_choices(
+    situation: Situation, matters: Callable[[Neural], bool] = lambda _: True
+) -> list[Choice]:
+    """What the modules decide about the sample's regions."""
     # A clause without a body has nothing to list its inputs.
     wanted = [
         clause
         for clause in situation.grounder.base.program.neural_clauses
-        if clause.neural and arity in (None, len(clause.neural.inputs)) and clause.body is not None
+        if clause.neural and matters(clause.neural) and clause.body is not None
     ]
     atoms = [
         atom

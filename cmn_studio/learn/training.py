@@ -20,6 +20,9 @@ LEARNING_RATE = 0.01
 ANCHOR = 0.5
 """The cost of moving from the old weights, against the sum of the examples' losses. A few
 examples then change no more than they must, and many outweigh it."""
+REPLAY = 3.0
+"""The weight of the replay's mean loss. Past ``_FEW_EXAMPLES`` it fades in the same way."""
+_FEW_EXAMPLES = 30
 
 
 def make_batches(examples: Sequence[Example]) -> list[Batch]:
@@ -32,6 +35,7 @@ def fine_tune(
     batches: Sequence[Batch],
     modules: Mapping[str, nn.Module],
     chosen: Sequence[str],
+    replay: Batch | None = None,
     steps: int | None = None,
 ) -> dict[str, nn.Module]:
     """Copies of all modules, in which the chosen ones are trained."""
@@ -44,15 +48,19 @@ def fine_tune(
     steps = steps or max(LEAST_STEPS, LEAST_EPOCHS * len(batches))
     optimiser = torch.optim.Adam(parameters, LEARNING_RATE)
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, steps)
-    anchor = ANCHOR / sum(len(batch.examples) for batch in batches)
+    examples = sum(len(batch.examples) for batch in batches)
+    anchor, rehearsal = ANCHOR / examples, REPLAY * min(1, _FEW_EXAMPLES / examples)
     for step, batch in zip(range(steps), _epochs(batches), strict=False):
         logs = batch.log_likelihoods(batch.weights(tuned))
         _check_finite(logs, batch)
         drift = sum(
             (p - old).square().sum().cpu() for p, old in zip(parameters, anchors, strict=True)
         )
+        loss = anchor * drift - logs.mean()
+        if replay:
+            loss = loss - rehearsal * replay.log_likelihoods(replay.weights(tuned)).mean()
         optimiser.zero_grad()
-        (anchor * drift - logs.mean()).backward()
+        loss.backward()
         optimiser.step()
         schedule.step()
         norms = {name: _gradient_norm(own[name]) for name in own}

@@ -11,3 +11,6 @@ select(X, [Other | Tail], [Other | Rest]) :- select(X, Tail, Rest).
 delete([], _, []).
 delete([X | Tail], Unwanted, Rest) :- \+ X \= Unwanted, delete(Tail, Unwanted, Rest).
 delete([X | Tail], Unwanted, [X | Rest]) :- X \= Unwanted, delete(Tail, Unwanted, Rest).
+
+subset([], _).
+subset([X | Tail], Set) :- member(X, Set), subset(Tail, Set).

@@ -86,7 +86,7 @@ def by_sample(questions: Sequence[Question]) -> dict[int, list[Question]]:
 def region_views(situations: Situations, sample: Sample, facts: Facts) -> tuple[RegionView, ...]:
     situation, regions = situations.of(sample, facts)
     labelling = labelling_of(situations.store.annotations(sample.id))
-    choices = module_choices(situation, arity=1)
+    choices = module_choices(situation, lambda neural: len(neural.inputs) == 1)
     weights = situation.weights(choices)[0].split([choice.size for choice in choices])
     concepts = defaultdict(list)
     for choice, own in zip(choices, weights, strict=True):

@@ -15,6 +15,8 @@ class Supervision:
 
     questions: list[Question]
     labelled: list[Sample]
+    pool: list[Sample]
+    """Every sample that may train, with or without labels."""
     held_out: list[Question]
     samples: dict[int, Sample]
     unused_corrections: int
@@ -50,11 +52,13 @@ def divide(store: Store, *, every_correction: bool) -> Supervision:
         for q in questions
         if q.sample_id not in held and (q.is_correction or samples[q.sample_id].split != "val")
     ]
-    labelled = [samples[id_] for id_ in sorted(store.labelled_samples() - held)]
+    pool = [sample for id_, sample in samples.items() if id_ not in held and sample.split != "val"]
+    labelled = store.labelled_samples()
     held_out = [question for question in questions if question.sample_id in held]
     return Supervision(
         training,
-        [sample for sample in labelled if sample.split != "val"],
+        [sample for sample in pool if sample.id in labelled],
+        [sample for sample in pool if sample.inputs[0].path],
         held_out,
         samples,
         sum(question.is_correction for question in held_out),

@@ -1,8 +1,10 @@
 """A fine-tuning run from start to finish: examples, training, before and after."""
 
+import random
 import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from torch import nn
@@ -10,7 +12,9 @@ from torch import nn
 from cmn_studio.errors import MissingInput, StudioError
 from cmn_studio.learn import blame, training
 from cmn_studio.learn.examples import Example, answer_example, concept_example
+from cmn_studio.learn.replay import REPLAY_SAMPLES, replay_batch
 from cmn_studio.modules.devices import threads_for
+from cmn_studio.modules.situation import Situation
 from cmn_studio.modules.weights import dump_weights
 from cmn_studio.progress import checkpoint, track
 from cmn_studio.studio.inspection import by_sample, evaluate
@@ -36,8 +40,9 @@ def module_infos(situations: Situations) -> list[ModuleInfo]:
     few = replace(data, questions=questions, labelled=labelled[:_MOST_BLAMING_SAMPLES])
     modules = _trainable(situations.modules)
     examples = _examples(situations, few, Counter()) if modules else []
-    shares = blame.blame(training.make_batches(examples), situations.modules)
-    suspects = blame.suspected({name: shares[name] for name in modules})
+    revised = blame.revised_beliefs(training.make_batches(examples), situations.modules)
+    shares = blame.blame(revised, modules)
+    suspects = blame.suspected(shares)
     return [
         ModuleInfo(
             name, sum(p.numel() for p in module.parameters()), shares[name], name in suspects
@@ -61,11 +66,11 @@ def fine_tune(
         advice = "there is nothing to train on: correct an answer on a training image first."
         raise StudioError(" ".join([advice, *remarks]))
     batches = training.make_batches(examples)
-    if chosen is None:
-        shares = blame.blame(batches, modules)
-        chosen = blame.suspected({name: shares[name] for name in trainable}) or list(trainable)
+    revised = blame.revised_beliefs(batches, modules)
+    chosen = chosen or blame.suspected(blame.blame(revised, trainable)) or list(trainable)
+    replay = replay_batch(_some_training_samples(situations, data), chosen, revised)
     with threads_for(modules.values()):
-        tuned = training.fine_tune(batches, modules, chosen, steps)
+        tuned = training.fine_tune(batches, modules, chosen, replay, steps)
     before, after = (
         evaluate(situations, data.held_out, "modules", "auto", used, f"Held-out questions, {when}")
         for when, used in (("before", modules), ("after", tuned))
@@ -73,6 +78,15 @@ def fine_tune(
     weights = {name: dump_weights(tuned[name]) for name in chosen}
     count, seconds = sum(len(batch.examples) for batch in batches), time.perf_counter() - started
     return Run(tuple(chosen), count, remarks, seconds, before, after, weights)
+
+
+def _some_training_samples(situations: Situations, data: Supervision) -> list[Situation]:
+    found = []
+    drawn = random.Random(0).sample(data.pool, min(REPLAY_SAMPLES, len(data.pool)))
+    for sample in track(drawn, "Choosing what to rehearse"):
+        with suppress(MissingInput):
+            found.append(situations.of(sample, "modules")[0])
+    return found
 
 
 def _trainable(modules: Mapping[str, nn.Module]) -> dict[str, nn.Module]:
