@@ -107,9 +107,9 @@ class Server:
         if progress.detail is not None or now - job.last_report >= PROGRESS_SECONDS:
             job.last_report = now
             self._send(Progressed(job.request.id, progress))
-        # Lanes share one interpreter, so long work pauses while the user waits for an answer.
-        if job.request.call.lane.is_background and (waiting := self._jobs_in(Lane.QUERIES)):
-            waiting[-1].ended.wait(GIVE_WAY_SECONDS)
+        for lane in job.request.call.lane.gives_way_to:
+            if urgent := self._jobs_in(lane):
+                urgent[-1].ended.wait(GIVE_WAY_SECONDS)
 
     def _send(self, reply: Reply) -> None:
         try:
@@ -131,6 +131,8 @@ def main() -> None:
     # Ctrl+C reaches the whole process group, and the window decides what it means.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     faulthandler.enable()
+    # Threads that spin between torch's operations take cores from the window and other lanes.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     sys.setswitchinterval(SWITCH_SECONDS)
     Server(replies, sys.argv[1] or None).serve(sys.stdin.buffer)
     # A normal exit would wait for, or crash in, a lane that is inside a native kernel.

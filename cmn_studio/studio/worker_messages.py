@@ -27,8 +27,11 @@ class Lane(Enum):
         return self not in (Lane.EDITS, Lane.TRAINING)
 
     @property
-    def is_background(self) -> bool:
-        return self in (Lane.ANALYSIS, Lane.EVALUATION, Lane.TRAINING)
+    def gives_way_to(self) -> tuple["Lane", ...]:
+        """Lanes share one interpreter, so long work pauses for whatever the user waits on."""
+        if self is Lane.EVALUATION:
+            return (Lane.QUERIES, Lane.TRAINING)
+        return (Lane.QUERIES,) if self in (Lane.ANALYSIS, Lane.TRAINING) else ()
 
 
 @dataclass(frozen=True)

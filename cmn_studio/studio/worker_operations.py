@@ -1,7 +1,8 @@
 """What the worker can be asked to do, beyond the methods of ``Project``."""
 
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+import gc
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from threading import Event, Lock
 from typing import Any
@@ -53,10 +54,21 @@ def _load_libraries(project: Project) -> None:
     with _loading:
         if not _loaded.is_set():
             # The call that follows meets the same fault, if it matters to that call.
-            with suppress(StudioError):
+            with suppress(StudioError), _kept_for_good():
                 project.warm_up()
             _loaded.set()
     checkpoint()
+
+
+@contextmanager
+def _kept_for_good() -> Iterator[None]:
+    """Spares the libraries' objects every collection, each of which would delay an answer."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def opening(project: Project, settings: Sequence[str]) -> Opening:

@@ -93,6 +93,7 @@ class StatusBar(QStatusBar):
         self._soon = QTimer(self, singleShot=True, interval=TASK_MILLISECONDS)
         self._soon.timeout.connect(self._follow)
         studio.workspace.informed.connect(self._say)
+        studio.workspace.opened.connect(lambda: self._say(""))
         for signal in (studio.link.tasks_changed, studio.knowledge.drafts_changed):
             signal.connect(self._schedule)
         self._follow()

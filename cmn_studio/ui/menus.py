@@ -54,6 +54,10 @@ def _file(window: MainWindow) -> Menu:
 def _edit(window: MainWindow) -> Menu:
     studio, workspace = window.studio, window.studio.workspace
 
+    def cancel() -> None:
+        studio.cancel()
+        window.workbench.setFocus()  # Out of any text field, so that letters are keys again.
+
     def new_file() -> None:
         prompt = "Name of the new file of rules"
         dialogs.ask_text(
@@ -83,7 +87,7 @@ def _edit(window: MainWindow) -> Menu:
         None,
         Command("new_file", "New Knowledge File…", new_file, (), "plus", lambda: workspace.folder),
         None,
-        Command("cancel", "Cancel", studio.cancel, ("Esc",), "close"),
+        Command("cancel", "Cancel", cancel, ("Esc",), "close"),
     ]
     return Menu("&Edit", entries)
 

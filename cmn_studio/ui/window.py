@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QMimeData, QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
-from PySide6.QtWidgets import QMainWindow, QSplitter
+from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
 
 from cmn_studio.errors import StudioError
 from cmn_studio.plugin import resource
@@ -42,10 +42,13 @@ class MainWindow(QMainWindow):
         layout = column(self.tour, self.notice)
         layout.addWidget(self.workbench, 1)
         self.setCentralWidget(frame("centre", layout))
+        # Editors and canvases would swallow dropped files, which are the window's to import.
+        for child in self.workbench.findChildren(QWidget):
+            child.setAcceptDrops(False)
         self._connect()
         self._restore_layout()
         self.commands.refresh()
-        self.workbench.image.view.setFocus()
+        self.workbench.setFocus()
 
     @property
     def mode(self) -> str:

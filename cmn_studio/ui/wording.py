@@ -36,8 +36,8 @@ def sentence(text: str) -> str:
 
 
 def located(error: StudioError) -> str:
-    """With the file's name only: the window has no room for its path."""
-    if (position := error.position) is None:
+    """With the file's name in place of its path. The query's editor marks its own places."""
+    if (position := error.position) is None or position.file == "query":
         return error.message
     return f"{PurePath(position.file).name}:{position.line}:{position.column}: {error.message}"
 

@@ -44,9 +44,13 @@ class Workbench(QStackedWidget):
         self.weights = WeightsPanel(studio)
         self.curves = CurvesPanel(studio)
         self.outcome = OutcomePanel(studio, actions)
+        self._scene = QWidget()
         self.modes = {"inspect": self._inspect_page(), "train": self._train_page()}
         for page in self.modes.values():
             self.addWidget(page)
+        # Without images, their room goes to the query and the knowledge.
+        workspace = studio.workspace
+        workspace.samples_changed.connect(lambda: self._scene.setVisible(bool(workspace.row_of)))
 
     def reveal(self, name: str) -> QWidget:
         """Brings a panel forward by its attribute's name, and returns it."""
@@ -60,12 +64,12 @@ class Workbench(QStackedWidget):
     def focus(self, name: str) -> None:
         """Reveals a panel and gives it the keyboard, if it is one to type in."""
         self.reveal(name)
-        fields = {
+        fields: dict[str, QWidget] = {
             "images": self.images.filter,
             "query": self.query.text,
             "knowledge": self.knowledge.editor,
         }
-        fields.get(name, self.image.view).setFocus()
+        fields.get(name, self).setFocus()
 
     def fit(self) -> None:
         for view in (self.image.view, self.query.canvas, self.tree.view, self.gradients.view):
@@ -73,11 +77,10 @@ class Workbench(QStackedWidget):
 
     def _inspect_page(self) -> QWidget:
         left = splitter("left", DOWN, (self.images, 60), (Tabs(self.questions, self.outline), 40))
-        scene = QWidget()
         looking = splitter("scene", ACROSS, (self.image, 72), (self.region, 28))
         self.steps.setFixedHeight(self.steps.sizeHint().height())
-        scene.setLayout(column(looking, self.steps))
-        centre = splitter("centre", DOWN, (scene, 62), (Tabs(self.query, self.knowledge), 38))
+        self._scene.setLayout(column(looking, self.steps))
+        centre = splitter("centre", DOWN, (self._scene, 62), (Tabs(self.query, self.knowledge), 38))
         reasons = Tabs(self.tree, self.gradients, self.suspects)
         right = splitter("right", DOWN, (self.answers, 28), (reasons, 72))
         return splitter("inspect", ACROSS, (left, 17), (centre, 50), (right, 33))

@@ -22,7 +22,7 @@ def absence(studio: Studio) -> str:
     if inspection.explanation:
         return ""
     if studio.workspace.folder is None:
-        return "" if studio.workspace.destination else "Open a project from the File menu."
+        return "Opening…" if studio.workspace.destination else "Open a project from the File menu."
     if not inspection.query.strip():
         return "Type a query, or pick a saved one."
     if inspection.error:
@@ -82,7 +82,7 @@ class AnswersPanel(QWidget):
         result = explanation.result if explanation else None
         rows = _rows(result) if result else []
         self.list.show_rows(rows, explanation.answer if explanation else None)
-        self.list.setEnabled(not self._inspection.stale)
+        self.content.set_stale(self._inspection.stale)
         self._variables.say(", ".join(result.variables) if result else "")
         nothing = "Nothing satisfies this query. Step through its goals to see where it fails."
         self.content.set_hint(absence(self._studio) or (nothing if result and not rows else ""))
@@ -90,8 +90,11 @@ class AnswersPanel(QWidget):
             self.method.say("")
         elif self._inspection.stale:
             self.method.say("out of date", "warning")
+        elif _is_exact(result):
+            self.method.say(result.method, "muted")
         else:
-            self.method.say(result.method, "muted" if _is_exact(result) else "warning")
+            advice = "" if self._inspection.thorough else " · Ctrl+Enter refines"
+            self.method.say(result.method + advice, "warning")
         self._judge()
 
     def _judge(self) -> None:
@@ -115,7 +118,10 @@ def _rows(result: Result) -> list[Row]:
     if (rest := result.inapplicable) >= LEAST_REMAINDER:
         figure = ("" if _is_exact(result) else "≈ ") + wording.probability(rest)
         tip = "The chance that a unique(…) goal does not find exactly one object"
-        rows.append(Row(None, "does not apply", figure=figure, tip=tip, bar=(rest, rest, rest)))
+        place = sum(option.probability >= rest for option in result.options)
+        rows.insert(
+            place, Row(None, "does not apply", figure=figure, tip=tip, bar=(rest, rest, rest))
+        )
     return rows
 
 

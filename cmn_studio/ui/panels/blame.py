@@ -7,12 +7,14 @@ from cmn_studio.explain.views import GradientFlow, Suspect
 from cmn_studio.ui import wording
 from cmn_studio.ui.graphs import GradientView
 from cmn_studio.ui.panels.answers import absence
+from cmn_studio.ui.state.inspection import canonical
 from cmn_studio.ui.state.studio import Studio
 from cmn_studio.ui.widgets.controls import Choice, ElidedLabel, Label, column
 from cmn_studio.ui.widgets.frames import Content, Page, footer
 from cmn_studio.ui.widgets.rows import Row, RowList
 
 LISTED_OPTIONS = 200
+LEAST_SHIFT = 0.001
 
 
 class _BlamePage(Page):
@@ -51,7 +53,7 @@ class _BlamePage(Page):
         flow, crops = self._studio.blame.flow, self._studio.picture.crops
         self._list_options()
         self.content.set_hint(absence(self._studio) or self._hint())
-        self.content.setEnabled(not self._studio.inspection.stale)
+        self.content.set_stale(self._studio.inspection.stale)
         if flow and (flow, crops) != self._shown:
             self._shown = (flow, crops)
             self.show_flow(flow)
@@ -97,6 +99,11 @@ class GradientPanel(_BlamePage):
         self.view.highlight_regions(set(self._studio.selection.regions))
 
 
+def _moved(flow: GradientFlow) -> list[Suspect]:
+    """Without those whose two probabilities would read the same."""
+    return [each for each in flow.suspects if abs(each.posterior - each.prior) >= LEAST_SHIFT]
+
+
 class SuspectsPanel(_BlamePage):
     def __init__(self, studio: Studio) -> None:
         view = RowList("Suspects")
@@ -105,10 +112,10 @@ class SuspectsPanel(_BlamePage):
         view.chosen.connect(self._select)
 
     def show_flow(self, flow: GradientFlow) -> None:
-        self.list.show_rows([self._row(suspect, flow.expected) for suspect in flow.suspects])
+        self.list.show_rows([self._row(suspect, flow.expected) for suspect in _moved(flow)])
 
     def emptiness(self, flow: GradientFlow) -> str:
-        if flow.suspects:
+        if _moved(flow):
             return ""
         if flow.loss is None:
             return f"No values of the facts give {flow.expected}. Look at the query and the rules."
@@ -119,7 +126,7 @@ class SuspectsPanel(_BlamePage):
         direction = "too high" if suspect.posterior < suspect.prior else "too low"
         return Row(
             suspect,
-            suspect.term,
+            canonical(suspect.term),
             f"{suspect.module or 'knowledge'} · {direction} for {expected}",
             figure,
             picture=self._studio.picture.crops.get(next(iter(suspect.regions), "")),

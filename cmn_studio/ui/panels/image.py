@@ -52,11 +52,6 @@ class ImagePanel(QWidget):
             hint = f"{'Creating' if destination.template else 'Opening'} {destination.title}…"
         elif workspace.folder is None:
             hint = "Open a project, or make a new one, from the File menu."
-        elif self._studio.inspection.image is None:
-            hint = (
-                "This project has no images, so queries are answered from its knowledge alone. "
-                "Drop images on the window to import them."
-            )
         else:
             hint = wording.sentence(current.problem)
         self.content.set_hint(hint)

@@ -22,6 +22,10 @@ from cmn_studio.ui.widgets.frames import Content, frame, header
 from cmn_studio.ui.widgets.rows import LEFT, paint_background, paint_picture, paint_text
 
 THUMBNAIL = QSize(60, 40)
+NO_IMAGES = (
+    "No images, so queries are answered from the knowledge alone. "
+    "Drop images or a folder on the window to import them."
+)
 
 
 class ImagesPanel(QWidget):
@@ -37,10 +41,10 @@ class ImagesPanel(QWidget):
         self.subset = Choice("Which images to list")
         self.subset.addItems(SUBSETS)
         self.view = _list_view(studio)
-        self._content = Content(self.view)
+        self.content = Content(self.view)
         filters = frame("body", row(self.filter, self.subset, margins=(8, 6, 8, 6), gap=4))
         top = header("Images", self._count, action_button(actions["import_folder"]))
-        self.setLayout(column(top, filters, self._content))
+        self.setLayout(column(top, filters, self.content))
         self.filter.textChanged.connect(self._refilter)
         self.filter.returnPressed.connect(self.view.setFocus)
         self.subset.currentIndexChanged.connect(self._refilter)
@@ -68,11 +72,11 @@ class ImagesPanel(QWidget):
         listed, total = self._model.rowCount(), len(workspace.catalogue.names)
         self._count.say(f"{total:,}" if listed == total else f"{listed:,} of {total:,}")
         if listed or workspace.destination:
-            self._content.set_hint("")
+            self.content.set_hint("")
         elif total:
-            self._content.set_hint("No image matches. Clear the filter, or choose All.")
+            self.content.set_hint("No image matches. Clear the filter, or choose All.")
         else:
-            self._content.set_hint("Drop images or a folder on the window to import them.")
+            self.content.set_hint(NO_IMAGES)
         current = self._model.row_of(self._studio.inspection.image)
         self._following = True
         self.view.clearSelection()

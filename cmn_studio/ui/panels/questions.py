@@ -20,6 +20,7 @@ class QuestionsPanel(Page):
         studio.inspection.questions_changed.connect(self._follow)
         studio.inspection.query_changed.connect(self._follow)
         studio.verdicts.predictions_changed.connect(self._follow)
+        studio.workspace.opened.connect(self._follow)
         self._follow()
 
     def _follow(self) -> None:
@@ -29,19 +30,20 @@ class QuestionsPanel(Page):
         )
         self.list.show_rows(list(map(self._row, corrections_first)), inspection.stored_question)
         hint = "No stored questions here. Correct an answer, or import questions with answers."
-        self.content.set_hint("" if inspection.questions else hint)
+        unknown = "questions" in inspection.awaited or self._studio.workspace.folder is None
+        self.content.set_hint("" if inspection.questions or unknown else hint)
 
     def _row(self, question: Question) -> Row:
         predictions = self._studio.verdicts.predictions
         detail = "no stored answer"
         mark, tone = "circle-outline", "faint"
         if question.answer is not None:
-            detail = f"{'corrected to ' if question.is_correction else ''}{question.answer}"
+            detail = f"{'corrected to' if question.is_correction else 'expected'} {question.answer}"
             if predictions.get(question.id) == question.answer:
                 mark, tone = "check-circle-outline", "good"
             elif question.id in predictions:
                 mark, tone = "close-circle-outline", "bad"
-                detail += f", model says {predictions[question.id] or 'nothing'}"
+                detail += f", got {predictions[question.id] or 'none'}"
         return Row(
             question if question.query else None,
             question.text or question.query or "",

@@ -1,6 +1,6 @@
 """What the modules believe of the selected region, and one click to set them right."""
 
-from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtCore import QRectF, QSize, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QScrollArea, QWidget
 
@@ -38,7 +38,9 @@ class RegionPanel(QWidget):
         self._footer = footer(self.note)
         buttons = (action_button(actions[name]) for name in ("previous_region", "next_region"))
         self.setLayout(column(header(self._title, *buttons), self.content, self._footer))
-        self.setMinimumWidth(200)
+        self.setMinimumWidth(216)
+        self._scroll_soon = QTimer(self, singleShot=True, interval=0)
+        self._scroll_soon.timeout.connect(self._scroll_to_active)
         studio.inspection.regions_changed.connect(self._follow)
         studio.selection.regions_changed.connect(self._follow)
         studio.selection.concept_changed.connect(self._follow)
@@ -57,11 +59,21 @@ class RegionPanel(QWidget):
             view.setVisible(index < len(concepts))
         self.note.say(_HELD_OUT.get(studio.workspace.split_of(studio.inspection.image) or "", ""))
         self._footer.setVisible(bool(self.note.text()))
-        if region is None:
-            hint = "Click a region in the image to see and correct what the modules make of it."
-        else:
-            hint = "" if concepts else "No module describes this region. Add an nn rule for one."
-        self.content.set_hint(hint)
+        self.content.set_hint("" if concepts else self._hint())
+        self._scroll_soon.start()
+
+    def _hint(self) -> str:
+        inspection = self._studio.inspection
+        if self._studio.selection.region:
+            return "No module describes this region. Add an nn rule for one."
+        if inspection.image and not inspection.regions and "regions" not in inspection.awaited:
+            return "No regions are known in this image. Import annotations to give it some."
+        return "Click a region in the image to see and correct what the modules make of it."
+
+    def _scroll_to_active(self) -> None:
+        for view in self.concepts:
+            if view.concept is self._studio.selection.concept and not self.underMouse():
+                self._scroll.ensureWidgetVisible(view, 0, 6)
 
 
 class ConceptView(QWidget):
@@ -105,7 +117,7 @@ class ConceptView(QWidget):
 class _Chip(QAbstractButton):
     """A value. The line under it is as long as its probability, and a tick marks the label."""
 
-    LEAD = 14
+    LEAD = 13
 
     def __init__(self, value: str) -> None:
         super().__init__()
@@ -125,7 +137,7 @@ class _Chip(QAbstractButton):
     def sizeHint(self) -> QSize:
         # Room for a digit or tick is always kept, so that chips stay put under the pointer.
         metrics = self.fontMetrics()
-        return QSize(metrics.horizontalAdvance(self._value) + self.LEAD + 8, metrics.height() + 6)
+        return QSize(metrics.horizontalAdvance(self._value) + self.LEAD + 7, metrics.height() + 6)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours, area = theme.current(), self.rect()

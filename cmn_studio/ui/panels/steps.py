@@ -54,7 +54,7 @@ class StepsPanel(QWidget):
         parts: list[QWidget] = []
         for chip in self.chips:
             parts += [Label("›", "muted"), chip]
-        empty = Label("Ask about objects to see which regions each goal selects.", "muted")
+        empty = Label("Each goal about objects is a step that shows its attention.", "muted")
         holder = QWidget()
         holder.setLayout(row(*(parts[1:] or [empty]), None, margins=(2, 0, 0, 0), gap=4))
         self._strip.setWidget(holder)

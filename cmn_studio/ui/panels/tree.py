@@ -42,7 +42,7 @@ class TreePanel(Page):
         self.content.set_hint(
             absence(self._studio) or (nothing if explanation and not tree else "")
         )
-        self.view.setEnabled(not inspection.stale)
+        self.content.set_stale(inspection.stale)
         # The tree and the crops arrive apart, and must be of one image.
         if explanation and (explanation.result.image != inspection.image or picture.is_loading):
             return

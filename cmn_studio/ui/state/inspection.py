@@ -23,7 +23,7 @@ PATIENCE_MILLISECONDS = 300
 def canonical(query: str) -> str:
     """The same for two spellings of one query."""
     try:
-        return write(read_query(query))
+        return write(read_query(query), spaced=True)
     except StudioError:
         return query
 
@@ -55,10 +55,12 @@ class Inspection(QObject):
         self.seconds: float | None = None
         self.regions: tuple[RegionView, ...] = ()
         self.questions: Sequence[Question] = ()
+        self.awaited: set[str] = set()
+        """Which of "regions" and "questions" have yet to arrive for this image."""
         self.task: Task | None = None
         self._option: str | None = None
         self._unfolded: dict[str, int] = {}
-        self._thorough = self._regions_due = False
+        self.thorough = self._regions_due = False
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self._send)
         self._patience = QTimer(self, singleShot=True, interval=PATIENCE_MILLISECONDS)
@@ -93,6 +95,7 @@ class Inspection(QObject):
     def set_image(self, image: str | None) -> None:
         if image != self.image:
             self.image, self.regions, self.questions = image, (), ()
+            self.awaited = {"regions", "questions"} if image else set()
             self._forget_choices()
             self._reload()
             self.image_changed.emit()
@@ -123,7 +126,7 @@ class Inspection(QObject):
 
     def run(self) -> None:
         """Answers again with the full budget, where answering as you type has a small one."""
-        self._thorough = True
+        self.thorough = True
         self._ask()
 
     def correct(self, query: str, image: str, answer: str) -> None:
@@ -136,7 +139,7 @@ class Inspection(QObject):
         )
 
     def _forget_choices(self) -> None:
-        self._option, self._unfolded, self._thorough = None, {}, False
+        self._option, self._unfolded, self.thorough = None, {}, False
 
     def _restore(self) -> None:
         view = self._workspace.settings.get("view", {})
@@ -192,7 +195,7 @@ class Inspection(QObject):
             "explain",
             self.query,
             self.image,
-            interactive=not self._thorough,
+            interactive=not self.thorough,
             **options,
         )
 
@@ -205,12 +208,14 @@ class Inspection(QObject):
         workspace.request(Lane.READS, Task(self._set_questions), "questions", sample_id)
 
     def _set_regions(self, regions: tuple[RegionView, ...]) -> None:
-        if regions != self.regions:
+        if regions != self.regions or "regions" in self.awaited:
+            self.awaited.discard("regions")
             self.regions = regions
             self.regions_changed.emit()
 
     def _set_questions(self, questions: Sequence[Question]) -> None:
-        if list(questions) != list(self.questions):
+        if list(questions) != list(self.questions) or "questions" in self.awaited:
+            self.awaited.discard("questions")
             self.questions = questions
             self.questions_changed.emit()
 

@@ -48,11 +48,12 @@ class Selection(QObject):
 
     @property
     def concept(self) -> Concept | None:
-        """The region's concept that the digit keys answer."""
+        """The region's concept that the digit keys answer: the least sure, until one is chosen."""
         concepts = self.region.concepts if self.region else ()
         named = [each for each in concepts if each.name == self._concept]
         of_module = [each for each in concepts if each.module == self._module]
-        return next(iter(named or of_module or concepts), None)
+        candidates = named or of_module or concepts
+        return min(candidates, key=lambda each: max(each.options.values(), default=1), default=None)
 
     def select_goal(self, goal: str, variable: str | None = None) -> None:
         self._goal, self._variable = goal, variable

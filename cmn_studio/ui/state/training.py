@@ -82,7 +82,12 @@ class Training(QObject):
             self._workspace.link.cancel(self.task)
 
     def keep(self) -> None:
-        self._workspace.edit("keep", self.run, failed=lambda: self._set_kept(False))
+        self._workspace.edit(
+            "keep",
+            self.run,
+            done=lambda _: self._workspace.informed.emit("The new weights are in use."),
+            failed=lambda: self._set_kept(False),
+        )
         self._set_kept(True)
 
     def discard(self) -> None:

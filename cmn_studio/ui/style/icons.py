@@ -8,16 +8,18 @@ from PySide6.QtWidgets import QAbstractButton, QWidget
 
 from cmn_studio.ui.style import theme
 
-_SIDES = (16, 32, 48)
+_SIDES = (16, 32)
+_DISABLED_ALPHA = 80
 
 
 @cache
 def icon(name: str, colour: str) -> QIcon:
     """Rendered once, so that painting a list of them runs no Python."""
-    glyph = qtawesome.icon(f"mdi6.{name}", color=colour)
+    glyph = qtawesome.icon(f"mdi6.{name}", color=colour, color_disabled=(colour, _DISABLED_ALPHA))
     rendered = QIcon()
     for side in _SIDES:
-        rendered.addPixmap(glyph.pixmap(side, side))
+        for mode in (QIcon.Mode.Normal, QIcon.Mode.Disabled):
+            rendered.addPixmap(glyph.pixmap(side, side, mode), mode)
     return rendered
 
 

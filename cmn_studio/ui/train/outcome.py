@@ -51,7 +51,7 @@ class OutcomePanel(QWidget):
             return
         self.content.set_hint("")
         if training.kept:
-            self.decision.say("Kept. Ctrl+Z undoes it.", "good")
+            self.decision.say("Kept. Earlier weights can be restored.", "good")
         elif run.is_worse:
             self.decision.say("Worse than before", "bad")
         else:

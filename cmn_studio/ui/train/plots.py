@@ -16,6 +16,10 @@ _DASHES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine)
 AXIS_WIDTH = 52
 
 
+def _plain_powers(exponents: Sequence[float], *_: object) -> list[str]:
+    return [f"{10.0**exponent:.3g}" for exponent in exponents]
+
+
 class Plot(QWidget):
     """Named series against the training step. They differ in dash as well as in colour."""
 
@@ -32,10 +36,10 @@ class Plot(QWidget):
         self._plot.setLogMode(y=logarithmic)
         self._plot.showGrid(y=True, alpha=0.25)
         self._plot.getAxis("left").setWidth(AXIS_WIDTH)
+        self._plot.getAxis("left").logTickStrings = _plain_powers
         for side in ("left", "bottom"):
             self._plot.getAxis(side).enableAutoSIPrefix(False)
-            self._plot.getAxis(side).setStyle(maxTickLevel=0 if logarithmic or share else 1)
-        self._plot.getAxis("bottom").setStyle(maxTickLevel=1)
+            self._plot.getAxis(side).setStyle(maxTickLevel=0)
         self._legend = self._plot.addLegend(offset=(-8, -8 if share else 4))
         if share:
             self._plot.setYRange(0, 1, padding=0.05)
@@ -70,4 +74,4 @@ class Plot(QWidget):
         inks = (colours.accent, colours.warning, colours.good, colours.literal, colours.bad)
         for index, curve in enumerate(self.curves.values()):
             ink, dash = QColor(inks[index % len(inks)]), _DASHES[index % len(_DASHES)]
-            curve.setPen(pyqtgraph.mkPen(ink, style=dash))
+            curve.setPen(pyqtgraph.mkPen(ink, width=1.8, style=dash))

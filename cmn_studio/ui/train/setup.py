@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QCheckBox, QScrollArea, QWidget
+from PySide6.QtWidgets import QScrollArea, QWidget
 
 from cmn_studio.project.records import WeightsVersion
 from cmn_studio.studio.views import ModuleInfo
@@ -11,6 +11,7 @@ from cmn_studio.ui import wording
 from cmn_studio.ui.actions import Actions
 from cmn_studio.ui.state.studio import Studio
 from cmn_studio.ui.widgets.controls import (
+    CheckBox,
     ElidedLabel,
     Label,
     action_push_button,
@@ -29,7 +30,7 @@ class ModulesPanel(QWidget):
     def __init__(self, studio: Studio, actions: Actions) -> None:
         super().__init__()
         self._studio, self._training = studio, studio.training
-        self.boxes: dict[str, QCheckBox] = {}
+        self.boxes: dict[str, CheckBox] = {}
         self._scroll = QScrollArea(widgetResizable=True)
         self._scroll.setAccessibleName("Modules to fine-tune")
         self.content = Content(self._scroll)
@@ -55,13 +56,16 @@ class ModulesPanel(QWidget):
         self._scroll.setWidget(frame("body", column(*entries, None, margins=(10, 8, 10, 8), gap=8)))
 
     def _entry(self, module: ModuleInfo) -> QWidget:
-        box = self.boxes[module.name] = QCheckBox(wording.caption(module.name))
+        box = self.boxes[module.name] = CheckBox(wording.caption(module.name))
         box.setAccessibleName(f"Fine-tune {module.name}")
         box.setChecked(module.name in self._training.chosen)
         box.toggled.connect(lambda ticked: self._training.tick(module.name, ticked))
         flag = Label("suspected" if module.suspected else "", "warning")
         size = wording.counted(module.parameters, "parameter")
-        detail = ElidedLabel(f"{module.blame:.0%} of the blame · {size}", "muted")
+        blamed = any(each.blame for each in self._training.modules)
+        detail = ElidedLabel(
+            f"{module.blame:.0%} of the blame · {size}" if blamed else size, "muted"
+        )
         detail.setToolTip("Blame is the module's share of the gradient that corrections send")
         entry = QWidget()
         entry.setLayout(column(row(box, None, flag), row(detail, margins=(20, 0, 0, 0))))

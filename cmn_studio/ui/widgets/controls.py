@@ -6,6 +6,7 @@ from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QAction, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QCheckBox,
     QComboBox,
     QHBoxLayout,
     QLabel,
@@ -87,6 +88,17 @@ class Choice(QComboBox):
         place = QRect(self.width() - 19, (self.height() - 16) // 2, 16, 16)
         with QPainter(self) as painter:
             icon("chevron-down", theme.current().muted).paint(painter, place)
+
+
+class CheckBox(QCheckBox):
+    """Draws its own tick, as ``Choice`` draws its arrow."""
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self.isChecked():
+            place = QRect(1, (self.height() - 12) // 2, 12, 12)
+            with QPainter(self) as painter:
+                icon("check-bold", theme.current().on_accent).paint(painter, place)
 
 
 def restyle(widget: QWidget, name: str, value: object) -> None:

@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
+    QGraphicsOpacityEffect,
     QSizePolicy,
     QSplitter,
     QStackedLayout,
@@ -15,6 +16,7 @@ from PySide6.QtWidgets import (
 from cmn_studio.ui.widgets.controls import Label, column, row
 
 BAR_HEIGHT = 32
+STALE_OPACITY = 0.4
 
 
 def frame(kind: str, layout: QBoxLayout) -> QFrame:
@@ -64,6 +66,10 @@ class Content(QFrame):
         self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._hint.setMargin(16)
         self._hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self._widget = widget
+        self._fade = QGraphicsOpacityEffect(widget, opacity=STALE_OPACITY)
+        self._fade.setEnabled(False)
+        widget.setGraphicsEffect(self._fade)
         self._stack = QStackedLayout(self)
         self._stack.addWidget(widget)
         self._stack.addWidget(self._hint)
@@ -71,6 +77,11 @@ class Content(QFrame):
     @property
     def hint(self) -> str:
         return self._hint.text()
+
+    def set_stale(self, stale: bool) -> None:
+        """Fades what is shown, because it no longer answers what is asked."""
+        self._fade.setEnabled(stale)
+        self._widget.setEnabled(not stale)
 
     def set_hint(self, hint: str) -> None:
         """An empty hint brings the widget back."""

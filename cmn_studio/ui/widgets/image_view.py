@@ -92,8 +92,9 @@ class ImageView(QWidget):
             )
             for name in names:
                 self._paint_box(painter, name)
-            for name in names:
-                self._paint_tag(painter, name)
+            taken: list[QRectF] = []
+            for name in reversed(names):
+                taken.append(self._paint_tag(painter, name, taken))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self._space_held or event.button() == Qt.MouseButton.MiddleButton:
@@ -155,17 +156,25 @@ class ImageView(QWidget):
                 painter.setPen(QPen(ring, width))
                 painter.drawRoundedRect(place.adjusted(-3, -3, 3, 3), 2, 2)
 
-    def _paint_tag(self, painter: QPainter, name: str) -> None:
+    def _paint_tag(self, painter: QPainter, name: str, taken: list[QRectF]) -> QRectF:
+        """At the first corner of its box that is in view and not ``taken`` by another tag."""
         value = self.attention.get(name, 0)
         text = f"{name}  {value:.2f}" if value >= LEAST_PRINTED else name
         metrics, place, colour = painter.fontMetrics(), self.place_of(name), self._colour(name)
-        tag = QRectF(0, 0, metrics.horizontalAdvance(text) + 8, metrics.height())
-        tag.moveBottomLeft(place.topLeft() - QPointF(0.75, 0))
-        if tag.top() < 0 <= place.top():
-            tag.moveTop(place.top())
+        width, height = metrics.horizontalAdvance(text) + 8, metrics.height()
+        corners = [
+            QRectF(x, y, width, height)
+            for y in (place.top() - height, place.bottom(), place.top())
+            for x in (place.left() - 0.75, place.right() + 0.75 - width)
+        ]
+        free = (
+            each for each in corners if each.top() >= 0 and not any(map(each.intersects, taken))
+        )
+        tag = next(free, corners[0])
         painter.fillRect(tag, colour)
         painter.setPen(ink_on(colour))
         painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, text)
+        return tag
 
 
 def _wash(colour: QColor, opacity: float) -> QRadialGradient:

@@ -135,7 +135,6 @@ class _Delegate(QStyledItemDelegate):
         row, colours = self._view.rows[index.row()], theme.current()
         painter.save()
         paint_background(painter, option)
-        painter.setOpacity(1.0 if self._view.isEnabled() else 0.4)
         area = option.rect.adjusted(10, 4, -10, -4)
         area.setLeft(_paint_lead(painter, row, area))
         line = QRect(area.left(), area.top(), area.width(), area.height() // self._lines)

@@ -19,7 +19,7 @@ def test_knowledge_alone_answers_as_you_type(weather):
     assert weather.answers() == {"yes": "0.650", "no": "0.350"}
     assert weather.bench.answers.method.text() == "exact"
     assert not weather.bench.answers.correct.isEnabled()
-    assert "knowledge alone" in weather.bench.image.content.hint
+    assert "knowledge alone" in weather.bench.images.content.hint
     weather.type(", rain")
     weather.settle()
     assert weather.answers() == {"no": "0.700", "yes": "0.300"}
@@ -83,7 +83,7 @@ def test_steps_drive_the_overlay(demo):
     assert view.attention == last.attention != first.attention
     demo.click(demo.bench.steps.chips[0])
     assert view.attention == first.attention
-    demo.click(view)
+    demo.press("Esc")  # Leaves the text, so that letters are keys again.
     demo.press("V")
     assert view.attention == {}
     demo.press("V")
@@ -107,7 +107,7 @@ def test_a_corrected_answer_is_stored_listed_and_undone(demo):
     assert answers.verdict.text() == "✕ should be cyan"
     assert demo.studio.images.entry(demo.studio.images.row_of(demo.inspection.image)).corrections
     listed = demo.bench.questions.list
-    wait_until(lambda: listed.rows[0].detail == f"corrected to cyan, model says {wrong}")
+    wait_until(lambda: listed.rows[0].detail == f"corrected to cyan, got {wrong}")
     demo.press("Ctrl+Z")
     demo.settle()
     assert corrections(demo) == []

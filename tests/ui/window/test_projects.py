@@ -19,18 +19,18 @@ def make_images(folder):
     return folder
 
 
-def drop(window, path):
+def drop(widget, path):
     data = QMimeData()
     data.setUrls([QUrl.fromLocalFile(str(path))])
     rest = (Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier)
-    QApplication.sendEvent(window, QDragEnterEvent(QPointF(window.rect().center()), *rest))
-    QApplication.sendEvent(window, QDropEvent(QPointF(window.rect().center()), *rest))
+    QApplication.sendEvent(widget, QDragEnterEvent(QPointF(widget.rect().center()), *rest))
+    QApplication.sendEvent(widget, QDropEvent(QPointF(widget.rect().center()), *rest))
 
 
 def test_dropped_files_are_imported_and_a_bad_one_is_named(weather, tmp_path):
     folder = make_images(tmp_path / "photos")
     (folder / "torn.png").write_bytes((folder / "a.png").read_bytes()[:40])
-    drop(weather.window, folder)
+    drop(weather.bench.query.canvas.viewport(), folder)
     weather.settle()
     assert weather.workspace.catalogue.names == ("a.png", "b.png")
     assert "torn.png" in weather.window.notice.text.text()

@@ -1,0 +1,168 @@
+"""Times the real window on the demo: python tests/benchmarks/window.py
+
+Uses a temporary home, and no display unless QT_QPA_PLATFORM names one.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from itertools import cycle, islice
+from pathlib import Path
+
+ROUNDS = 60
+STARTS = 3
+
+START = """
+import sys, time
+from cmn_studio.ui import app
+
+def watch(*arguments):
+    from PySide6.QtCore import QTimer
+    window = open_window(*arguments)
+    inspection = window.studio.inspection
+    def drawn():
+        window.repaint()
+        print(time.time())
+    def answered():
+        if inspection.explanation:
+            inspection.explained.disconnect(answered)
+            print(time.time())
+            window.close_soon()
+    QTimer.singleShot(0, drawn)
+    inspection.explained.connect(answered)
+    return window
+
+open_window, app.open_window = app.open_window, watch
+sys.exit(app.run(None, "cpu"))
+"""
+
+
+def show(what, seconds, target):
+    figure = f"{seconds * 1000:.0f} ms" if seconds < 1 else f"{seconds:.1f} s"
+    print(f"{what:<58}{figure:>8}   target {target}", flush=True)
+
+
+def percentile_95(times):
+    return sorted(times)[int(0.95 * (len(times) - 1))]
+
+
+def time_start():
+    started = time.time()
+    ran = subprocess.run([sys.executable, "-c", START], stdout=subprocess.PIPE, check=True)
+    return [float(moment) - started for moment in ran.stdout.split()]
+
+
+@contextmanager
+def longest_stall(what):
+    from PySide6.QtCore import Qt, QTimer
+
+    beats = [time.perf_counter()]
+    timer = QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
+    timer.timeout.connect(lambda: beats.append(time.perf_counter()))
+    timer.start()
+    yield
+    timer.stop()
+    show(f"Longest stall {what}", max(map(float.__sub__, beats[1:], beats)), "50 ms")
+
+
+def time_to_answer(user, actions):
+    """From each action until its answer, tree and attention are painted."""
+    from PySide6.QtWidgets import QApplication
+
+    from tests.ui.window.driver import pause, wait_until
+
+    times = []
+    for action in islice(cycle(actions), ROUNDS):
+        started = time.perf_counter()
+        action()
+        wait_until(lambda: user.inspection.fresh and not user.studio.picture.is_loading)
+        for _ in range(2):  # One turn lays the tree out, and the next paints it.
+            QApplication.processEvents()
+        times.append(time.perf_counter() - started)
+        pause(0.05)
+    return percentile_95(times)
+
+
+def time_inspecting(user):
+    from tests.ui.window.driver import wait_until
+
+    text, queries = user.bench.query.text, user.workspace.overview.queries.values()
+    with longest_stall("while the stored questions are checked"):
+        wait_until(lambda: user.studio.verdicts.evaluation)
+    with longest_stall("while inspecting"):
+        edits = [lambda query=query: text.replace_text(query) for query in queries]
+        show("Edit a query to its answer, 95th percentile", time_to_answer(user, edits), "100 ms")
+        user.click(user.bench.image.view)
+        user.inspection.set_image("scene_001.jpg")
+        unseen = time_to_answer(user, [lambda: user.press("D")])
+        cached = time_to_answer(user, [lambda: user.press("A")])
+        show("Next image to its answer, 95th percentile", cached, "100 ms")
+        show("The same, without cached features", unseen, "none")
+
+
+def time_training(user):
+    from tests.ui.window.driver import correct_training_images, wait_until
+
+    training = user.studio.training
+    correct_training_images(user, 20)
+    with longest_stall("while opening Train and fine-tuning"):
+        user.press("Ctrl+2")
+        wait_until(lambda: training.can_start)
+        started = time.perf_counter()
+        user.press("Ctrl+T")
+        wait_until(lambda: training.task is None)
+        show(
+            "Fine-tuning on 20 corrections, with the comparison",
+            time.perf_counter() - started,
+            "15 s",
+        )
+    print(
+        f"Held-out errors: {training.run.before.errors} before, {training.run.after.errors} after"
+    )
+
+
+def time_importing(user, folder):
+    from cmn_studio.plugin import resource
+
+    user.press("Ctrl+1")
+    user.open(folder, "clevr")
+    with longest_stall("while importing"):
+        user.workspace.import_paths([resource("demo", "train")])
+        user.settle()
+
+
+def main(home):
+    os.environ.update(XDG_DATA_HOME=home, XDG_CONFIG_HOME=home)
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    os.environ["QT_LOGGING_RULES"] = "default.warning=false"  # Offscreen Qt lists what it lacks.
+    show("First start to the first answer, making the demo", time_start()[1], "5 s")
+    drawn, answered = zip(*(time_start() for _ in range(STARTS)), strict=True)
+    show(f"Start to a drawn window, worst of {STARTS}", max(drawn), "1.5 s")
+    show(f"Start to the first answer, worst of {STARTS}", max(answered), "5 s")
+
+    from PySide6.QtWidgets import QApplication
+
+    from cmn_studio.studio.worker import Worker
+    from cmn_studio.ui.app import open_window
+    from tests.ui.window.driver import Driver
+
+    application = QApplication([])
+    user = Driver(open_window(Worker("cpu"), None))
+    user.window.resize(1280, 720)
+    try:
+        user.settle()
+        time_inspecting(user)
+        time_training(user)
+        time_importing(user, Path(home).resolve() / "imported")
+    finally:
+        user.window.close()
+        application.quit()
+
+
+if __name__ == "__main__":
+    sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
+    with tempfile.TemporaryDirectory() as temporary:
+        main(temporary)
