@@ -68,6 +68,7 @@ def explain(
     with cmn.Project(folder, device=device) as project:
         why = project.explain(query, image, proofs=proofs, facts=facts, semantics=semantics)
         result, flow = why.result, None
+        regions = project.regions(result.image, facts=facts) if result.image else ()
         if expected is not None:
             flow = project.gradient_flow(
                 query, result.image, expected, facts=facts, semantics=semantics
@@ -75,10 +76,12 @@ def explain(
     data = {
         "answers": [{**vars(answer), "image": result.image} for answer in result.answers],
         **reports.summary(result),
+        "regions": regions,
         "steps": why.steps,
         "tree": why.tree or {"root": None, "nodes": {}, "method": result.method},
     }
-    lines = [*reports.result_lines(result), *reports.step_lines(why.steps)]
+    lines = [*reports.result_lines(result), *reports.region_lines(regions)]
+    lines += reports.step_lines(why.steps)
     lines += reports.tree_lines(why.tree) if why.tree else []
     if flow:
         gradients = {key: value for key, value in vars(flow).items() if key != "suspects"}

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 from cmn_studio.explain.views import Answer, GradientFlow, Result, Step, Tree
+from cmn_studio.studio.views import Concept, RegionView
 
 _MOST_SHOWN = 8
 _ATTENDED = 0.05
@@ -32,6 +33,21 @@ def result_lines(result: Result, top: int = _MOST_SHOWN) -> list[str]:
     if result.inapplicable >= 0.0005:
         lines.append(f"The question does not apply: {result.inapplicable:.4g}")
     return [f"{result.image or 'knowledge alone'} ({result.method})", *lines]
+
+
+def region_lines(regions: Sequence[RegionView]) -> Iterator[str]:
+    if regions:
+        yield "\nRegions (left, top, right, bottom)"
+    for region in regions:
+        box = " ".join(f"{edge:4.0f}" for edge in region.box)
+        yield f"  {region.name:<4}{box}  {'  '.join(map(_belief, region.concepts))}".rstrip()
+
+
+def _belief(concept: Concept) -> str:
+    if "yes" in concept.options:
+        return f"{concept.name} {concept.options['yes']:.2f}"
+    value = max(concept.options, key=concept.options.__getitem__)
+    return f"{value} {concept.options[value]:.2f}"
 
 
 def step_lines(steps: Sequence[Step]) -> Iterator[str]:

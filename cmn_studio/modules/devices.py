@@ -8,7 +8,7 @@ from torch import nn
 
 from cmn_studio.errors import StudioError
 
-_SMALL_MODULES = 200_000
+_SMALL_MODULES = 1_000_000
 
 
 def choose_device(name: str | torch.device | None = None) -> torch.device:
@@ -24,7 +24,7 @@ def choose_device(name: str | torch.device | None = None) -> torch.device:
 
 @contextmanager
 def threads_for(modules: Iterable[nn.Module]) -> Iterator[None]:
-    """Run small heads on one thread.
+    """Run small networks on one thread.
 
     On a busy machine, waiting for a second thread makes each tiny layer take milliseconds.
     """

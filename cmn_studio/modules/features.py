@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import NamedTuple
@@ -11,8 +11,9 @@ import numpy as np
 import safetensors.torch
 import torch
 from PIL import Image
-from torch import Tensor
+from torch import Tensor, nn
 
+from cmn_studio.modules.devices import threads_for
 from cmn_studio.plugin import Backbone
 
 
@@ -43,8 +44,10 @@ class FeatureCache:
             return Perceived(**safetensors.torch.load(entry.read_bytes()))
         pixels = torch.from_numpy(np.array(self._load_image(image))).permute(2, 0, 1)
         given = None if boxes is None else torch.tensor(boxes, device=self._device).float()
-        with torch.no_grad():
-            found = self._backbone.perceive(pixels.to(self._device), given)
+        backbone = self._backbone
+        threads = threads_for([backbone]) if isinstance(backbone, nn.Module) else nullcontext()
+        with torch.no_grad(), threads:
+            found = backbone.perceive(pixels.to(self._device), given)
         perceived = Perceived(*(tensor.cpu().contiguous() for tensor in found))
         with suppress(OSError):
             self._folder.mkdir(parents=True, exist_ok=True)

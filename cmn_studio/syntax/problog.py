@@ -82,6 +82,8 @@ def _clause(term: Term, position: Position) -> Clause:
 
 def _head(term: Term, position: Position) -> Term:
     position = position_of(term) or position
+    if indicator(term) == goals.AND and isinstance(arguments(term)[0], int):
+        raise StudioError("write a probability with a decimal point, not a comma", position)
     if indicator(term) == goals.AND:
         raise StudioError("a clause has one head; is a full stop or :- missing?", position)
     if not isinstance(term, Struct | str) or indicator(term) in _RESERVED:

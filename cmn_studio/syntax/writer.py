@@ -43,10 +43,13 @@ def _write(term: Term, loosest: int, spaced: bool) -> str:
         text, priority = _infix(term, spaced), INFIX[term.name].priority
     elif term.name == "\\+" and len(term.args) == 1:
         priority = PREFIX[term.name]
-        text = "\\+" + " " * spaced + _write(term.args[0], priority, spaced)
+        negated = _write(term.args[0], priority, spaced)
+        text = f"\\+ {negated}" if spaced or negated[0] == "(" else f"\\+{negated}"
     else:
         args = [_write(arg, ARGUMENT_PRIORITY, spaced) for arg in term.args]
-        functor = term.name if term.name in PREFIX else _name(term.name)
+        # After an unquoted not, the commas would be read as one conjunction.
+        is_prefix = term.name in PREFIX and len(args) == 1
+        functor = term.name if is_prefix else "'[]'" if term.name == NIL else _name(term.name)
         return f"{functor}({(', ' if spaced else ',').join(args)})"
     return f"({text})" if priority > loosest else text
 
@@ -62,7 +65,7 @@ def _infix(term: Struct, spaced: bool) -> str:
     if name == "," or (name == ";" and not spaced):
         return f"{name} ".join(texts)
     # Without spaces, a sign on the right could fuse with the operator.
-    apart = spaced or name.isalpha() or texts[-1][0] in "-+\\"
+    apart = spaced or name.isalpha() or name in (":-", "<-") or texts[-1][0] in "-+\\"
     return (f" {name} " if apart else name).join(texts)
 
 
