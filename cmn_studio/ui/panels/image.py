@@ -64,8 +64,8 @@ class ImagePanel(QWidget):
         step, explanation = studio.selection.step, inspection.explanation
         current = explanation and explanation.result.image == inspection.image
         shown = studio.selection.overlay and current and not inspection.stale
-        self.view.set_attention(
-            step.attention if step and shown else {}, self.opacity.value() / 100
-        )
+        exact = explanation is None or all(option.exact for option in explanation.result.options)
+        attention = step.attention if step and shown else {}
+        self.view.set_attention(attention, self.opacity.value() / 100, exact=exact)
         for control in (self._legend, self.opacity):
             control.setEnabled(studio.selection.overlay)

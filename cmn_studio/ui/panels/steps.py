@@ -1,18 +1,50 @@
 """The strip of a query's steps, whose selected one drives the overlay."""
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QScrollArea, QToolButton, QWidget
 
 from cmn_studio.explain.views import Step
 from cmn_studio.ui import wording
 from cmn_studio.ui.actions import Actions
 from cmn_studio.ui.state.studio import Studio
+from cmn_studio.ui.style import theme
 from cmn_studio.ui.widgets.controls import Label, action_button, column, row
 from cmn_studio.ui.widgets.frames import BAR_HEIGHT, footer
 
+FADE_WIDTH = 36
+
+
+class _Fade(QWidget):
+    """Lies over the strip, and fades each end beyond which there are more steps."""
+
+    def __init__(self, strip: QScrollArea) -> None:
+        super().__init__(strip)
+        self._bar = strip.horizontalScrollBar()
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self._bar.valueChanged.connect(lambda: self.update())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        solid, clear = QColor(theme.current().window), QColor(theme.current().window)
+        clear.setAlpha(0)
+        ends = ((0, 1, 0), (self.width(), -1, self._bar.maximum()))
+        with QPainter(self) as painter:
+            for edge, inwards, limit in ends:
+                if self._bar.value() != limit:
+                    fade = QLinearGradient(edge, 0, edge + inwards * FADE_WIDTH, 0)
+                    fade.setStops([(0.0, solid), (1.0, clear)])
+                    painter.fillRect(self.rect(), fade)
+
 
 class _Strip(QScrollArea):
+    def __init__(self) -> None:
+        super().__init__()
+        self._fade = _Fade(self)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fade.resize(self.size())
+
     def wheelEvent(self, event: QWheelEvent) -> None:
         bar, turn = self.horizontalScrollBar(), event.angleDelta()
         bar.setValue(bar.value() - (turn.x() + turn.y()) // 2)
@@ -72,4 +104,4 @@ class StepsPanel(QWidget):
     def _scroll_to_selected(self) -> None:
         for chip in self.chips:
             if chip.isChecked():
-                self._strip.ensureWidgetVisible(chip, 24, 0)
+                self._strip.ensureWidgetVisible(chip, FADE_WIDTH, 0)

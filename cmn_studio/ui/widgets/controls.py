@@ -76,6 +76,7 @@ class Choice(QComboBox):
         if items != [self.itemText(index) for index in range(self.count())]:
             self.clear()
             self.addItems(items)
+        self.setEnabled(bool(items))
         self.setCurrentIndex(items.index(current) if current in items else -1)
 
     def make_flexible(self, characters: int) -> None:

@@ -39,7 +39,7 @@ class ImageView(QWidget):
         self._boxes: Mapping[str, QRectF] = {}
         self._selected: Collection[str] = ()
         self.attention: Mapping[str, float] = {}
-        self._opacity = 0.0
+        self._opacity, self._exact = 0.0, True
         self._zoom, self._pan = 1.0, QPointF()
         self._grip: QPointF | None = None
         self._space_held = False
@@ -58,8 +58,10 @@ class ImageView(QWidget):
         self._selected = selected
         self.update()
 
-    def set_attention(self, attention: Mapping[str, float], opacity: float) -> None:
-        self.attention, self._opacity = attention, opacity
+    def set_attention(
+        self, attention: Mapping[str, float], opacity: float, *, exact: bool = True
+    ) -> None:
+        self.attention, self._opacity, self._exact = attention, opacity, exact
         self.update()
 
     def fit(self) -> None:
@@ -159,7 +161,9 @@ class ImageView(QWidget):
     def _paint_tag(self, painter: QPainter, name: str, taken: list[QRectF]) -> QRectF:
         """At the first corner of its box that is in view and not ``taken`` by another tag."""
         value = self.attention.get(name, 0)
-        text = f"{name}  {value:.2f}" if value >= LEAST_PRINTED else name
+        text = (
+            f"{name}  {'' if self._exact else '≈'}{value:.2f}" if value >= LEAST_PRINTED else name
+        )
         metrics, place, colour = painter.fontMetrics(), self.place_of(name), self._colour(name)
         width, height = metrics.horizontalAdvance(text) + 8, metrics.height()
         corners = [
