@@ -2,11 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from cmn_studio.errors import Position, StudioError
 from cmn_studio.logic.terms import Term, Var, indicator, variables
 
 CHOICE_TOLERANCE = 1e-9
+
+Learnable = Literal["given", "unknown"]
+"""``t(0.3)`` or ``t(_)``."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +39,8 @@ class Clause:
     weights: tuple[Term, ...] = ()
     neural: Neural | None = None
     position: Position | None = None
+    learnable: tuple[Learnable | None, ...] = ()
+    """For each weight, if any is written with ``t``. ``weights`` then has their starting values."""
 
     @property
     def is_fact(self) -> bool:

@@ -37,6 +37,9 @@ def solve(
     roots = [atom for atom, _ in found.values()]
     inference = Inference(roots, ground_evidence(grounder), semantics)
     for choice in inference.choices:
+        if "unknown" in choice.clause.learnable:
+            message = "t(_) has no value until it is learnt: write t(0.5), or train a cmn.Model"
+            raise StudioError(message, choice.clause.position)
         if choice.module:
             message = f"the query needs the module {choice.module}: use cmn.Model, or a project"
             raise StudioError(message, choice.clause.position)

@@ -2,9 +2,10 @@
 
 from cmn_studio.errors import Position, StudioError
 from cmn_studio.logic import arithmetic, goals
-from cmn_studio.logic.clauses import Clause, Neural, check_probabilities
+from cmn_studio.logic.clauses import Clause, Learnable, Neural, check_probabilities
 from cmn_studio.logic.terms import (
     NIL,
+    Real,
     Struct,
     Term,
     Var,
@@ -76,6 +77,9 @@ def _clause(term: Term, position: Position) -> Clause:
         if len(heads) > 1:
             raise StudioError("an nn clause has one head; list its values in nn/4", position)
         return Clause(heads, body, neural=_neural(weights[0], position), position=position)
+    if any(type(weight) is Struct and weight.name == "t" for weight in weights):
+        starts, learnable = _starting_weights(weights, position)
+        return Clause(heads, body, starts, position=position, learnable=learnable)
     _check_weights(weights, position)
     return Clause(heads, body, weights, position=position)
 
@@ -103,9 +107,27 @@ def _check_body(body: Term, position: Position) -> None:
             )
 
 
+def _starting_weights(
+    weights: tuple[Term, ...], position: Position
+) -> tuple[tuple[Term, ...], tuple[Learnable | None, ...]]:
+    """Weights written ``t(_)`` share equally what the others leave; a lone one takes half."""
+    starts: list[Term] = []
+    kinds: list[Learnable | None] = []
+    for weight in weights:
+        is_learnable = indicator(weight) == ("t", 1)
+        starts.append(start := arguments(weight)[0] if is_learnable else weight)
+        is_unknown = is_learnable and type(start) is Var and start.name.startswith("_")
+        kinds.append("unknown" if is_unknown else "given" if is_learnable else None)
+        if not (is_unknown or is_ground(start)) or indicator(start)[0] == "t":
+            message = f"the weight {write(weight)} is not supported here; write t(_) or t(0.5)"
+            raise StudioError(message, position)
+    _check_weights(tuple(starts), position)
+    left = 1 - sum(arithmetic.evaluate(start) for start in starts if is_ground(start))
+    share = Real(max(left, 0) / (max(kinds.count("unknown"), 1) if len(weights) > 1 else 2))
+    return tuple(start if is_ground(start) else share for start in starts), tuple(kinds)
+
+
 def _check_weights(weights: tuple[Term, ...], position: Position) -> None:
-    if any(type(weight) is Struct and weight.name == "t" for weight in weights):
-        raise StudioError("learnable weights, t(_), are not supported", position)
     try:
         known = [arithmetic.evaluate(weight) for weight in weights if is_ground(weight)]
     except StudioError as error:

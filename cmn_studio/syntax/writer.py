@@ -21,6 +21,11 @@ def write(term: Term, *, spaced: bool = False) -> str:
 
 def write_clause(clause: Clause) -> str:
     weights = clause.weights
+    if clause.learnable:
+        weights = tuple(
+            Struct("t", (Var("_") if kind == "unknown" else weight,)) if kind else weight
+            for weight, kind in zip(weights, clause.learnable, strict=True)
+        )
     if neural := clause.neural:
         given = (neural.module, make_list(neural.inputs), neural.output, neural.values)
         weights = (Struct("nn", tuple(arg for arg in given if arg is not None)),)
