@@ -12,7 +12,7 @@ import torch
 from cmn_studio.engine.warm_up import warm_up
 from tests.benchmarks.engines.measure import Settings, Unavailable, in_new_process, timed
 from tests.benchmarks.engines.tables import WRONG, Row, milliseconds
-from tests.benchmarks.engines.workloads import Workload
+from tests.benchmarks.engines.workloads import Workload, digit_sum
 
 _ALLOWED_GROWTH = 1.5
 _REPEATS = 3
@@ -68,6 +68,13 @@ def scene_rows(workloads: Sequence[Workload], settings: Settings) -> Iterator[Ro
         }
 
 
+def load_kernels(device: torch.device) -> None:
+    """Those of a GPU load only when a circuit runs there, so one runs that no table times."""
+    warm_up()
+    digit = digit_sum(1)
+    digit.model()(digit.query, **digit.inputs(device))
+
+
 def _allowance(nodes: int, trial_nodes: int) -> str:
     allowed = int(_ALLOWED_GROWTH * trial_nodes)
     return f"{allowed:,}" + (", exceeded" if nodes > allowed else "")
@@ -101,7 +108,7 @@ def _error(auto: _Start | Unavailable, exact: _Start | Unavailable) -> str:
 
 def _start(workload: Workload, semantics: str, device: torch.device, cache: str) -> _Start:
     os.environ["XDG_CACHE_HOME"] = cache
-    warm_up()
+    load_kernels(device)
     inputs = workload.inputs(device)
     processor = time.process_time()
     reading, model = timed(partial(workload.model, semantics), device)

@@ -6,7 +6,6 @@ from functools import partial
 import torch
 
 from cmn_studio import Model
-from cmn_studio.engine.warm_up import warm_up
 from tests.benchmarks.engines.by_hand import by_hand
 from tests.benchmarks.engines.contestants import (
     Outcome,
@@ -14,6 +13,7 @@ from tests.benchmarks.engines.contestants import (
     leaves_of,
     through_normalisation,
 )
+from tests.benchmarks.engines.first_answers import load_kernels
 from tests.benchmarks.engines.measure import Settings, race, timed
 from tests.benchmarks.engines.tables import Row, agreement, milliseconds
 from tests.benchmarks.engines.workloads import Inputs, Workload
@@ -24,7 +24,7 @@ target, from float32 inputs. The reference is hand-written torch in float64."""
 
 def rows(workloads: Sequence[Workload], settings: Settings) -> Iterator[Row]:
     for workload in workloads:
-        warm_up()
+        load_kernels(settings.device)
         inputs = workload.inputs(settings.device)
         inputs["target"] = inputs["target"].roll(1, dims=0)
         steps = {
