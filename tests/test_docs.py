@@ -24,7 +24,9 @@ def test_the_python_examples_run(tmp_path, monkeypatch):
 
 def test_the_first_rules_give_the_answers_worked_out_by_hand():
     answers = cmn.solve(cmn.Program.from_text(blocks("language.md", "prolog")[0]))
-    assert {a.term: a.probability for a in answers} == pytest.approx({"wet(b)": 0.9, "wet(c)": 0.54})
+    assert {a.term: a.probability for a in answers} == pytest.approx(
+        {"wet(b)": 0.9, "wet(c)": 0.54}
+    )
 
 
 def test_links_between_pages_lead_somewhere():

@@ -122,3 +122,45 @@ def test_a_mismatch_between_rules_modules_and_inputs_is_named(modules, inputs, m
     model = cmn.Model(SUM, {"digit_net": nn.Identity()} if modules is None else modules)
     with pytest.raises(cmn.StudioError, match=message):
         model("total(2, S)", **inputs)
+
+
+def test_an_impossible_label_does_not_break_the_backward_pass():
+    batch = digits(3, 2).requires_grad_()
+    result = cmn.Model(SUM, {"digit_net": nn.Identity()})("total(2, 9)", digits=batch)
+    result.probabilities.sum().backward()
+    assert batch.grad is None
+
+
+def test_one_call_serves_a_module_that_reads_several_inputs():
+    program = cmn.Program.from_text("nn(net, [X]) :: f(X). g :- f(a(2)), f(b), f(a(0)).")
+    net = Recorder(lambda x: x.flatten(1).mean(1))
+    model, a = cmn.Model(program, {"net": net}), torch.tensor([[[0.5], [0.0], [0.25]]])
+    assert model("g", a=a, b=torch.full((1, 1), 0.5)).probabilities.item() == 1 / 16
+    assert model("g", a=a, b=torch.full((1, 4), 0.5)).probabilities.item() == 1 / 16
+    assert net.calls == [[(3, 1)], [(2, 1)], [(1, 4)]]
+
+
+@pytest.mark.parametrize("rate", [0.02, 0.3])
+def test_learnable_weights_reach_the_observed_frequencies(rate):
+    torch.manual_seed(0)
+    program = cmn.Program.from_text("""
+        t(_)::coin(heads); t(_)::coin(tails); 0.2::coin(edge).
+        t(0.9)::lucky(X) :- coin(X).
+        t(_)::sure.
+    """)
+    model = cmn.Model(program)
+    seen = {"coin(heads), lucky(heads)": 3, "coin(heads), not lucky(heads)": 9, "coin(tails)": 4}
+    optimiser = torch.optim.Adam(model.parameters(), rate)
+    schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, 200)
+    for _ in range(200):
+        loss = -sum(n * model(query).log_probabilities for query, n in {**seen, "sure": 1}.items())
+        optimiser.zero_grad()
+        loss.backward()
+        assert loss.isfinite()
+        optimiser.step()
+        schedule.step()
+    learnt = {"coin(heads)": 0.6, "coin(tails)": 0.2, "lucky(X)": 0.25, "sure": 1}
+    assert model.weights.current() == pytest.approx(learnt, abs=0.02)
+    restored = cmn.Model(program)
+    restored.load_state_dict(model.state_dict())
+    assert restored("lucky(heads)").probabilities.item() == pytest.approx(0.15, abs=0.02)

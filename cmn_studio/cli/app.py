@@ -1,6 +1,7 @@
 """Gathers the commands, and turns faults in the input into a message and exit code 2."""
 
 import difflib
+import os
 import sys
 from collections.abc import Callable
 from importlib.util import find_spec
@@ -21,10 +22,6 @@ def window(
     device: options.Device = None,
 ) -> None:
     """Open the window. `cmn-studio [PATH]` does the same."""
-    if path and not path.exists():
-        nearest = difflib.get_close_matches(str(path), COMMANDS, n=1)
-        hint = f"; did you mean {nearest[0]}?" if nearest else ""
-        raise StudioError(f"{path} is neither a command nor a folder{hint}")
     if not find_spec("PySide6"):
         raise StudioError("the window needs the extra named window: pip install '.[window]'")
     from cmn_studio.ui.app import run as run_window
@@ -43,6 +40,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "correct": learning.correct,
     "train": learning.train,
     "evaluate": learning.evaluate,
+    "restore": projects.restore,
     "undo": projects.undo,
     "redo": projects.redo,
 }
@@ -58,13 +56,23 @@ for _name, _function in COMMANDS.items():
     app.command(_name)(_function)
 
 
+def _with_command(arguments: list[str]) -> list[str]:
+    """With no command, open the window."""
+    first = arguments[0] if arguments else "."
+    if first in (*COMMANDS, "-h", "--help"):
+        return arguments
+    if not (first.startswith("-") or os.path.lexists(first)):
+        nearest = difflib.get_close_matches(first, COMMANDS, n=1)
+        hint = f"; did you mean {nearest[0]}?" if nearest else ""
+        raise StudioError(f"{first} is neither a command nor a folder{hint}")
+    return ["window", *arguments]
+
+
 def run(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
-    if not arguments or arguments[0] not in (*COMMANDS, "-h", "--help"):
-        arguments = ["window", *arguments]
     try:
         with progress_bars():
-            app(arguments, prog_name="cmn-studio")
+            app(_with_command(arguments), prog_name="cmn-studio")
     except StudioError as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(USER_FAULT)

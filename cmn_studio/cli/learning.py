@@ -7,6 +7,7 @@ from typer import Option
 import cmn_studio as cmn
 from cmn_studio.cli.options import Device, Facts, Folder, Json, Query, Semantics, SplitName
 from cmn_studio.cli.output import emit, note
+from cmn_studio.words import counted
 
 _MOST_WRONG_SHOWN = 10
 
@@ -25,6 +26,8 @@ def correct(
         sample, count = project.store.sample(image), project.store.counts()["corrections"]
     if sample.split == "test":
         note(f"{sample.name} is a test image, so this correction will not train.")
+    elif sample.split == "val":
+        note(f"{sample.name} is a val image, so this correction trains only with train --keep.")
     data = {"image": sample.name, "query": query, "answer": stored, "corrections": count}
     emit(as_json, data, [f"Stored correction {count}: {stored} for {sample.name}."])
 
@@ -48,7 +51,7 @@ def train(
         run = project.fine_tune(module or None, steps=steps, every_correction=keep)
         if adopted := keep or not run.is_worse:
             project.keep(run)
-    trained = f"Trained {', '.join(run.modules)} on {run.examples:,} examples"
+    trained = f"Trained {', '.join(run.modules)} on {counted(run.examples, 'example')}"
     lines = [f"{trained} in {run.seconds:.1f} s.", *run.notes]
     if held_out := len(run.before.outcomes):
         lines.append(
@@ -84,7 +87,7 @@ def evaluate(
     count, accuracy = len(evaluation.outcomes), evaluation.accuracy
     wrong = [outcome for outcome in evaluation.outcomes if not outcome.right]
     inexact = sum(not outcome.exact for outcome in evaluation.outcomes)
-    lines = ["There are no answered questions here: import some."]
+    lines = [f"The {f'{split} split' if split else 'project'} has no imported, answered questions."]
     if accuracy is not None:
         lines = [f"{count - len(wrong):,} of {count:,} questions right: {accuracy:.2%}"]
     if inexact:

@@ -35,7 +35,7 @@ def import_(
     with cmn.Project(folder) as project:
         report = project.import_paths(paths, split)
     added = ", ".join(f"{kind}: {count:,}" for kind, count in report.added.items() if count)
-    lines = [f"Added {added}." if added else "Nothing new."]
+    lines = [f"Imported. New or changed {added}." if added else "Nothing new."]
     lines += [f"Skipped: {reason}" for reason in report.skipped[:_MOST_SKIPPED_SHOWN]]
     if (more := len(report.skipped) - _MOST_SKIPPED_SHOWN) > 0:
         lines.append(f"... and {more:,} more; --json lists them all.")
@@ -43,15 +43,47 @@ def import_(
 
 
 def info(folder: Folder, as_json: Json = False) -> None:
-    """Count what a project holds, and list its saved queries and faulty rules."""
+    """Count what a project holds, and list its saved queries, weights and faulty rules."""
     with cmn.Project(folder) as project:
         counts, queries = project.info(), project.store.saved_queries()
         template, problems = project.store.template, [str(fault) for fault in project.problems()]
+        current = project.store.weights()
+        weights = [
+            {"version": v.id, "created": v.created, "note": v.note, "in_use": v == current}
+            for v in project.store.weights_history()
+        ]
     lines = [f"{'template':<12}{template:>10}"]
     lines += [f"{kind:<12}{count:>10,}" for kind, count in counts.items()]
     lines += [f"\n{title}\n  {query}" for title, query in queries.items()]
+    lines += [
+        f"\nweights {v['version']}{' (in use)' if v['in_use'] else ''}: {v['note']}"
+        for v in weights
+    ]
     lines += [f"\nproblem: {problem}" for problem in problems]
-    emit(as_json, {"template": template, **counts, "queries": queries, "problems": problems}, lines)
+    emit(
+        as_json,
+        {
+            "template": template,
+            **counts,
+            "queries": queries,
+            "weights": weights,
+            "problems": problems,
+        },
+        lines,
+    )
+
+
+def restore(
+    folder: Folder,
+    version: Annotated[
+        int | None, Argument(help="As info lists it. Default: the template's.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Go back to an earlier version of the weights."""
+    with cmn.Project(folder) as project:
+        project.restore(version)
+    emit(as_json, {"version": version}, ["Restored; undo takes it back."])
 
 
 def undo(folder: Folder, as_json: Json = False) -> None:

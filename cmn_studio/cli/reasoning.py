@@ -9,6 +9,7 @@ import cmn_studio as cmn
 from cmn_studio.cli import reports
 from cmn_studio.cli.options import Device, Facts, Folder, Image, Json, Query, Semantics
 from cmn_studio.cli.output import emit, note
+from cmn_studio.words import counted
 
 
 def solve(
@@ -38,7 +39,7 @@ def ask(
     with cmn.Project(folder, device=device) as project:
         results = project.ask(query, image, facts=facts, semantics=semantics)
         if image is None and (missing := len(project.store.samples()) - len(results)) > 0:
-            note(f"Left out {missing:,} sample(s) whose image is missing.")
+            note(f"Left out {counted(missing, 'sample')} whose image is missing.")
     found = [(result, answer) for result in results for answer in result.answers]
     found.sort(key=lambda pair: pair[1].rank, reverse=True)
     data: dict[str, object] = {"answers": [{**vars(a), "image": r.image} for r, a in found]}
@@ -47,7 +48,8 @@ def ask(
         lines = reports.result_lines(results[0], top)
     else:
         named = [(f"{r.image}  {reports.bindings(a)}".strip(), a) for r, a in found]
-        lines = reports.answer_lines(named, top)
+        data["hints"] = hints = [h for h in results[0].hints if all(h in r.hints for r in results)]
+        lines = [*reports.answer_lines(named, top), *reports.hint_lines(hints)]
     emit(as_json, data, lines)
 
 

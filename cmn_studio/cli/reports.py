@@ -12,7 +12,12 @@ _WEAKEST_SHOWN = 1e-3
 
 
 def summary(result: Result) -> dict[str, object]:
-    return {"answer": result.best, "inapplicable": result.inapplicable, "method": result.method}
+    return {
+        "answer": result.best,
+        "inapplicable": result.inapplicable,
+        "method": result.method,
+        "hints": result.hints,
+    }
 
 
 def bindings(answer: Answer) -> str:
@@ -24,7 +29,7 @@ def answer_lines(named: Sequence[tuple[str, Answer]], top: int | None = None) ->
     width = min(max((len(name) for name, _ in shown), default=0), 60)
     lines = [f"{name:<{width}}  {_probability(answer)}" for name, answer in shown]
     if more := len(named) - len(shown):
-        lines.append(f"... and {more:,} less likely")
+        lines.append(f"... and {more:,} more")
     return lines or ["No answer: nothing satisfies the query."]
 
 
@@ -32,7 +37,15 @@ def result_lines(result: Result, top: int = _MOST_SHOWN) -> list[str]:
     lines = answer_lines([(bindings(o) or o.term, o) for o in result.options], top)
     if result.inapplicable >= 0.0005:
         lines.append(f"The question does not apply: {result.inapplicable:.4g}")
-    return [f"{result.image or 'knowledge alone'} ({result.method})", *lines]
+    return [
+        f"{result.image or 'knowledge alone'} ({result.method})",
+        *lines,
+        *hint_lines(result.hints),
+    ]
+
+
+def hint_lines(hints: Sequence[str]) -> list[str]:
+    return [f"Note: {hint}" for hint in hints]
 
 
 def region_lines(regions: Sequence[RegionView]) -> Iterator[str]:
@@ -122,4 +135,4 @@ def _probability(answer: Answer) -> str:
         return text
     if (answer.low, answer.high) == (0, 1):
         return f"{answer.probability:.4g} (an approximation, with no bound)"
-    return f"{answer.probability:.4g} (sampled: {answer.low:.4g} to {answer.high:.4g})"
+    return f"{answer.probability:.4g} (not exact: {answer.low:.4g} to {answer.high:.4g})"

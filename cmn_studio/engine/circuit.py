@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
-from cmn_studio.engine.gates import Indices
+Indices = NDArray[np.int32]
+Values = NDArray[np.float64]
 
 ZERO, ONE, FIRST_WEIGHT = 0, 1, 2
 
@@ -29,6 +31,10 @@ class Circuit:
     @property
     def rows(self) -> int:
         return len(self.starts) - 1
+
+    @property
+    def arrays(self) -> tuple[Indices, Indices, Indices, Indices]:
+        return self.starts, self.left, self.right, self.roots
 
     @property
     def first_row(self) -> int:

@@ -1,14 +1,15 @@
 """Compiles gates to circuits: exactly through a decision diagram, or as the product semantics."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
-from numba import njit
 
 from cmn_studio.engine import diagram
-from cmn_studio.engine.circuit import FIRST_WEIGHT, ONE, ZERO, Circuit
-from cmn_studio.engine.gates import CONSTANT, FALSE, LEAF, TRUE, Gates, Indices
+from cmn_studio.engine.circuit import FIRST_WEIGHT, ONE, ZERO, Circuit, Indices
+from cmn_studio.engine.gates import CONSTANT, FALSE, ITE, LEAF, TRUE, Gates
+from cmn_studio.engine.jit import kernel
 from cmn_studio.engine.orders import candidate_orders
+from cmn_studio.engine.semantics import Budget
 from cmn_studio.progress import checkpoint
 
 _FIRST_BUDGET = 1 << 14
@@ -16,20 +17,26 @@ _STEPS_PER_GATE = 16
 _GROWTH = 8
 
 
-def compile_exact(gates: Gates, budget: int) -> Circuit | None:
-    """Try each variable order under growing budgets. None if none fits in ``budget`` steps."""
+def compile_exact(gates: Gates, budget: Budget) -> Circuit | None:
+    """Try each variable order under growing budgets. None if none fits."""
     weights = int(gates.offsets[-1])
     if (gates.roots <= TRUE).all():
         nothing = np.zeros(0, np.int32)
         return Circuit(weights, np.zeros(1, np.int32), nothing, nothing, gates.roots)
     sizes = np.diff(gates.offsets)
-    orders = candidate_orders(gates)
-    for steps in _budgets(max(_FIRST_BUDGET, _STEPS_PER_GATE * len(gates.code)), budget):
+    orders: Iterable[Indices] = candidate_orders(gates)
+    first = max(_FIRST_BUDGET, _STEPS_PER_GATE * len(gates.code))
+    for steps in _budgets(first, budget.for_gates(len(gates.code))):
+        failed = []
         for order in orders:
             checkpoint()
-            if built := diagram.build(gates.code, gates.roots, order, sizes, steps):
+            built = diagram.build(gates.code, gates.roots, order, sizes, steps)
+            if isinstance(built, diagram.Diagram):
                 columns = gates.offsets[order] + np.int32(FIRST_WEIGHT)
                 return Circuit(weights, *_flatten(*built, sizes[order], columns, weights))
+            failed.append((built, order))
+        # The order that got furthest goes first next time.
+        orders = [order for _, order in sorted(failed, key=lambda attempt: -attempt[0])]
     return None
 
 
@@ -48,7 +55,7 @@ def _budgets(first: int, last: int) -> Iterator[int]:
     yield last
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _flatten(
     level: Indices,
     first: Indices,
@@ -89,22 +96,28 @@ def _flatten(
     return starts, left, right, outputs
 
 
+@kernel
 def _product_rows(
     code: Indices, roots: Indices, offsets: Indices
 ) -> tuple[Indices, Indices, Indices, Indices]:
-    first_row = FIRST_WEIGHT + int(offsets[-1])
-    bounds = (offsets + FIRST_WEIGHT).tolist()
-    rows: list[list[tuple[int, int]]] = []
-    for operation, a, b, c in code.tolist():
-        if operation == CONSTANT:
-            rows += [[(ONE if a else ZERO, ONE)], [(ZERO if a else ONE, ONE)]]
+    """Row ``2 * gate + 1`` is the gate's truth, and ``2 * gate`` its falsehood."""
+    first_row = FIRST_WEIGHT + offsets[-1]
+    starts = np.zeros(2 * len(code) + 1, np.int32)
+    left, right = [ZERO][:0], [ZERO][:0]
+    for row in range(2 * len(code)):
+        operation, a, b, c = code[row // 2]
+        truth = row % 2
+        if operation == ITE:
+            left.extend((first_row + 2 * a + 1, first_row + 2 * a))
+            right.extend((first_row + 2 * b + truth, first_row + 2 * c + truth))
         elif operation == LEAF:
-            own = bounds[a] + b
-            others = [(slot, ONE) for slot in range(bounds[a], bounds[a + 1]) if slot != own]
-            rows += [[(own, ONE)], others or [(ZERO, ONE)]]
-        else:
-            a, b, c = (first_row + 2 * gate for gate in (a, b, c))
-            rows += [[(a, b), (a + 1, c)], [(a, b + 1), (a + 1, c + 1)]]
-    left, right = np.array([term for row in rows for term in row], np.int32).T.copy()
-    starts = np.cumsum([0, *map(len, rows)], dtype=np.int32)
-    return starts, left, right, first_row + 2 * roots
+            for column in range(offsets[a], offsets[a + 1]):
+                if (column == offsets[a] + b) == truth:
+                    left.append(FIRST_WEIGHT + column)
+                    right.append(ONE)
+        if len(left) == starts[row]:
+            left.append(ONE if operation == CONSTANT and a == truth else ZERO)
+            right.append(ONE)
+        starts[row + 1] = len(left)
+    outputs = (first_row + 2 * roots + 1).astype(np.int32)
+    return starts, np.array(left, np.int32), np.array(right, np.int32), outputs

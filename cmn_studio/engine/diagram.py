@@ -9,7 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from cmn_studio.engine.gates import ASSIGN, CONSTANT, FALSE, ITE, LEAF, TRUE, Indices
+from cmn_studio.engine.circuit import Indices
+from cmn_studio.engine.gates import ASSIGN, CONSTANT, FALSE, ITE, LEAF, TRUE
+from cmn_studio.engine.jit import kernel
 
 _OVER_BUDGET = -1
 _NODES, _POOL_USED, _STEPS_LEFT = range(3)
@@ -36,8 +38,11 @@ class Diagram(NamedTuple):
 
 def build(
     code: Indices, roots: Indices, order: Indices, sizes: Indices, steps: int
-) -> Diagram | None:
-    """Run gates with the choices in ``order``, top first. None if that takes over ``steps``."""
+) -> Diagram | int:
+    """Run gates with the choices in ``order``, top first.
+
+    If that takes over ``steps``, the result is the number of gates that were done.
+    """
     slots = 1 << max(steps - 1, 15).bit_length()
     store = _Store(
         sizes=sizes[order],
@@ -52,12 +57,13 @@ def build(
     )
     store.level[:2] = len(order)
     nodes = np.zeros(len(code), np.int32)
-    if not _run(store, code, _live(code, roots), np.argsort(order).astype(np.int32), nodes):
-        return None
+    done = _run(store, code, _live(code, roots), np.argsort(order).astype(np.int32), nodes)
+    if done < len(code):
+        return done
     return Diagram(store.level[: store.counters[_NODES]], store.first, store.pool, nodes[roots])
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _live(code: Indices, roots: Indices) -> Indices:
     live = np.zeros(len(code), np.int32)
     for root in roots:
@@ -70,8 +76,8 @@ def _live(code: Indices, roots: Indices) -> Indices:
     return live
 
 
-@njit(cache=True, nogil=True)
-def _run(store: _Store, code: Indices, live: Indices, level_of: Indices, nodes: Indices) -> bool:
+@kernel
+def _run(store: _Store, code: Indices, live: Indices, level_of: Indices, nodes: Indices) -> int:
     gate, changed = 0, False
     while gate < len(code):
         operation, a, b, c = code[gate, 0], code[gate, 1], code[gate, 2], code[gate, 3]
@@ -92,9 +98,9 @@ def _run(store: _Store, code: Indices, live: Indices, level_of: Indices, nodes: 
             store.counters[_STEPS_LEFT] -= gate - a
             gate, changed = a - 1, False
         if nodes[gate] == _OVER_BUDGET or store.counters[_STEPS_LEFT] < 0:
-            return False
+            break
         gate += 1
-    return True
+    return gate
 
 
 @njit(cache=True, nogil=True, inline="always")
@@ -132,7 +138,7 @@ def _node(store: _Store, level: int, start: int) -> int:
     return int(node)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _ite(store: _Store, f: int, g: int, h: int) -> int:
     """If ``f`` then ``g`` else ``h``. A frame is f, g, h, the next value, a level, a cache slot."""
     level, first, pool, cache, stack = (

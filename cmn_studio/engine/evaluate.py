@@ -1,77 +1,117 @@
 """Evaluates a circuit as one differentiable torch operation."""
 
 import math
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
-from torch.autograd.function import once_differentiable
 
 from cmn_studio.engine import kernels, sweep
-from cmn_studio.engine.circuit import FIRST_WEIGHT, ONE, Circuit
+from cmn_studio.engine.circuit import Circuit, Values
+from cmn_studio.engine.intake import Feed, width
+from cmn_studio.engine.numbers import EXTENDED, PLAIN
+from cmn_studio.engine.simd import LANES
 
-_SMALLEST_SAFE = 1e-150
-"""The product of two values this large cannot underflow."""
+_TERMS_PER_THREAD = 200_000
+"""About what starting a thread costs, in terms of a block of samples."""
+_NUMPY_TYPES = {torch.float32: np.float32, torch.float64: np.float64}
+_LEAST_EXPONENT = -2000
 
 
-def evaluate(circuit: Circuit, weights: Tensor, *, fused: bool = True) -> tuple[Tensor, Tensor]:
-    """The roots and their logarithms, ``[batch, roots]``, from float64 ``[batch, weights]``.
+def evaluate(
+    circuit: Circuit,
+    weights: Feed | Tensor,
+    dtype: torch.dtype = torch.float64,
+    *,
+    fused: bool = True,
+) -> tuple[Tensor, Tensor]:
+    """The roots and their logarithms, ``[batch, roots]``, which stay right where those underflow.
 
-    The logarithms stay right where the values underflow. ``fused=False`` runs the plain sweep
-    on the CPU too.
+    ``fused=False`` runs the plain sweep, which the kernels are checked against.
     """
-    fused = fused and weights.is_cpu
-    values, logs = _Evaluate.apply(weights, circuit, fused)  # type: ignore[no-untyped-call]
+    feed = Feed.of(weights)
+    if fused and feed.device.type == "cpu":
+        values, logs = _Fused.apply(circuit, feed, dtype, *feed.parts)  # type: ignore[no-untyped-call]
+    else:
+        values, logs = (roots.to(dtype) for roots in sweep.evaluate(circuit, feed.weights()))
     return values, logs
 
 
-class _Evaluate(torch.autograd.Function):
+class _Fused(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, weights: Tensor, circuit: Circuit, fused: bool) -> tuple[Tensor, Tensor]:
-        ctx.circuit, ctx.values = circuit, None
-        if fused:
-            values = np.zeros((circuit.first_row + circuit.rows, len(weights)))
-            values[ONE] = 1
-            values[FIRST_WEIGHT : circuit.first_row] = weights.detach().numpy().T
-            kernels.forward(values, circuit.starts, circuit.left, circuit.right)
-            if not _may_have_underflowed(values, circuit):
-                ctx.values = values
-                roots = torch.from_numpy(values[circuit.roots].T.copy())
-                return roots, roots.log()
-        ctx.logs = sweep.forward(circuit, weights)
-        logs = ctx.logs[circuit.roots.tolist()].T.contiguous()
-        return logs.exp(), logs
+    def forward(
+        ctx: Any, circuit: Circuit, feed: Feed, dtype: torch.dtype, *parts: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        size = feed.size
+        rows = [_numpy(part).reshape(size, -1) for part in parts] or [np.empty((size, 0))]
+        raw = np.ascontiguousarray(np.concatenate(rows, axis=1, dtype=np.float64))
+        values = np.empty((size, len(circuit.roots)))
+        exponents = np.empty(values.shape, np.int64)
+        fixed = circuit, feed.intake.arrays
+        kind: object = PLAIN
+        if (
+            status := _run(kernels.forward, kind, *fixed, raw, values, exponents)
+        ) == kernels.UNDERFLOW:
+            status = _run(kernels.forward, kind := EXTENDED, *fixed, raw, values, exponents)
+        if status == kernels.INVALID:
+            feed.weights()  # Raises, naming the module.
+        ctx.set_materialize_grads(False)
+        ctx.call = kind, *fixed, raw
+        ctx.parts = [(part.shape, width(part, size), part.dtype) for part in parts]
+        with np.errstate(divide="ignore", under="ignore"):
+            logs = np.log(values)
+            if kind is EXTENDED:
+                logs += exponents * math.log(2)
+                values = np.ldexp(values, exponents.clip(_LEAST_EXPONENT).astype(np.int32))
+            return _tensor(values, dtype), _tensor(logs, dtype)
 
     @staticmethod
-    @once_differentiable
-    def backward(ctx: Any, by_value: Tensor, by_log: Tensor) -> tuple[Tensor, None, None]:
-        circuit = ctx.circuit
-        if ctx.values is None:
-            return _backward_in_logs(circuit, ctx.logs, by_value.T, by_log.T), None, None
-        roots = ctx.values[circuit.roots]
-        # An impossible root's logarithm is constant, so it passes nothing on.
-        seeds = np.divide(by_log.numpy().T, roots, out=np.zeros_like(roots), where=roots > 0)
-        gradients = np.zeros_like(ctx.values)
-        np.add.at(gradients, circuit.roots, seeds + by_value.numpy().T)
-        kernels.backward(ctx.values, gradients, circuit.starts, circuit.left, circuit.right)
-        return torch.from_numpy(gradients[FIRST_WEIGHT : circuit.first_row].T.copy()), None, None
+    def backward(ctx: Any, *by_roots: Tensor | None) -> tuple[Tensor | None, ...]:
+        if torch.is_grad_enabled():
+            raise RuntimeError("the reasoner has first derivatives only")
+        raw = ctx.call[-1]
+        seeds = [
+            np.empty((len(raw), 0)) if seed is None else np.array(_numpy(seed), float, order="C")
+            for seed in by_roots
+        ]
+        gradient = np.empty_like(raw)
+        _run(kernels.backward, *ctx.call, *seeds, gradient)
+        found: list[Tensor | None] = [None, None, None]
+        start = 0
+        for needed, (shape, columns, dtype) in zip(
+            ctx.needs_input_grad[3:], ctx.parts, strict=True
+        ):
+            own = gradient[:, start : (start := start + columns)]
+            found.append(_tensor(own, dtype).view(shape) if needed else None)
+        return tuple(found)
 
 
-def _may_have_underflowed(values: kernels.Values, circuit: Circuit) -> bool:
-    """What underflow loses is nothing beside a root of ordinary size."""
-    if (values[circuit.roots] >= _SMALLEST_SAFE).all():
-        return False
-    return bool(((values > 0) & (values < _SMALLEST_SAFE)).any())
+def _run(
+    kernel: Callable[..., int], kind: object, circuit: Circuit, intake: object, *batch: Any
+) -> int:
+    """Share the samples, in whole blocks, among as many threads as torch may use."""
+    rows = circuit.arrays
+    blocks = -(-len(batch[0]) // LANES)
+    work = blocks * (len(circuit.left) + 4 * circuit.weights)
+    if (threads := min(blocks, work // _TERMS_PER_THREAD, torch.get_num_threads())) < 2:
+        return kernel(kind, rows, intake, *batch)
+    share = -(-blocks // threads) * LANES
+
+    def run_from(first: int) -> int:
+        return kernel(kind, rows, intake, *(array[first : first + share] for array in batch))
+
+    with ThreadPoolExecutor(threads) as pool:
+        return max(pool.map(run_from, range(0, len(batch[0]), share)))
 
 
-def _backward_in_logs(circuit: Circuit, logs: Tensor, by_value: Tensor, by_log: Tensor) -> Tensor:
-    roots = logs[circuit.roots.tolist()]
-    inverse = torch.where(roots > -math.inf, -roots, -math.inf)
-    # Logarithms have no sign, so what pushes up and what pushes down travel side by side.
-    seeds = [
-        torch.logaddexp((sign * by_value).relu().log(), (sign * by_log).relu().log() + inverse)
-        for sign in (1, -1)
-    ]
-    up, down = sweep.backward(circuit, logs.repeat(1, 2), torch.cat(seeds, dim=1)).chunk(2)
-    return up - down
+def _numpy(tensor: Tensor) -> Values:
+    return (tensor if tensor.dtype in _NUMPY_TYPES else tensor.double()).numpy(force=True)
+
+
+def _tensor(array: Values, dtype: torch.dtype) -> Tensor:
+    if dtype in _NUMPY_TYPES:
+        return torch.from_numpy(np.ascontiguousarray(array, _NUMPY_TYPES[dtype]))
+    return torch.from_numpy(np.ascontiguousarray(array)).to(dtype)

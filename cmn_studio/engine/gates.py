@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from typing import cast
 
 import numpy as np
-from numpy.typing import NDArray
 
+from cmn_studio.engine.circuit import Indices
 from cmn_studio.engine.graph import (
     Atom,
     Choice,
@@ -26,15 +26,13 @@ from cmn_studio.engine.graph import (
 )
 from cmn_studio.progress import checkpoint
 
-Indices = NDArray[np.int32]
-
 FALSE, TRUE = 0, 1
 CONSTANT, LEAF, ITE, ASSIGN, REPEAT = range(5)
 """(CONSTANT, value), (LEAF, choice, value), (ITE, if, then, else), (ASSIGN, gate, source), and
 (REPEAT, gate), which jumps back if any assignment since the last jump changed something."""
 
 _ELIMINATION_GATES = 200_000
-_MAX_UNROLLED_ROUNDS = 16
+_FEWEST_ROUNDS = 8
 
 
 @dataclass(frozen=True)
@@ -50,7 +48,7 @@ class Gates:
 def lower(roots: Sequence[Node], given: Node | None = None, *, unroll: bool = False) -> Gates:
     """Gates for the roots. With ``given``, each is joined with it, and it is the last root.
 
-    With ``unroll``, cycles are iterated a fixed number of times, which may fall short.
+    With ``unroll`` there is no loop: a cycle that needs one gets a fixed number of rounds.
     """
     graph = breadth_first([*roots, given] if given else roots)
     builder = _Builder(graph, unroll)
@@ -138,12 +136,16 @@ class _Builder:
         checkpoint()
         self._nearness = self._nearness or {node: i for i, node in enumerate(self.graph)}
         atoms.sort(key=self._nearness.__getitem__, reverse=True)
+        if self._eliminate(atoms):
+            return
         if self.unroll:
             self.gate.update(dict.fromkeys(atoms, FALSE))
-            for _ in range(min(len(atoms), _MAX_UNROLLED_ROUNDS)):
+            affordable = _ELIMINATION_GATES // sum(len(self.graph[atom]) for atom in atoms)
+            # Each round that changes anything proves another atom, so that many are enough.
+            for _ in range(min(len(atoms), max(affordable, _FEWEST_ROUNDS))):
                 for atom in atoms:
                     self.gate[atom] = self._any_derivation(atom)
-        elif not self._eliminate(atoms):
+        else:
             self.gate.update({atom: self._emit(CONSTANT, FALSE) for atom in atoms})
             start = len(self.code)
             for atom in atoms:

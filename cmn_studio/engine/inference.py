@@ -1,30 +1,43 @@
 """Chooses how to get from a proof graph to probabilities, and says what kind they are."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
-from cmn_studio.engine import sampling
+from cmn_studio.engine import fuzzy, sampling, top_proofs
 from cmn_studio.engine.circuit import ZERO, Circuit
-from cmn_studio.engine.compile import compile_exact, compile_product
+from cmn_studio.engine.circuit_cache import cached_circuit
+from cmn_studio.engine.compile import compile_product
 from cmn_studio.engine.evaluate import evaluate
-from cmn_studio.engine.gates import FALSE, lower
+from cmn_studio.engine.gates import FALSE, REPEAT, Gates, lower
 from cmn_studio.engine.graph import Node
+from cmn_studio.engine.intake import Feed
 from cmn_studio.engine.queries import paused_collector
-from cmn_studio.engine.semantics import DEFAULT_BUDGET, EXACT_BUDGET, check_semantics
+from cmn_studio.engine.semantics import (
+    DEFAULT_BUDGET,
+    EXACT_BUDGET,
+    Budget,
+    check_semantics,
+    proofs_kept,
+)
 from cmn_studio.errors import BudgetError, StudioError
 
 EXACT = "exact"
 SAMPLED = f"sampled, {sampling.CONFIDENCE:.2%} interval"
 PRODUCT = "product, an approximation"
-CRISP = "crisp, an approximation"
+
+_RARE = 0.01
+"""Below this, a round of worlds holds too few hits to give a gradient."""
+_MOST_SAMPLED_GATES = 20_000_000
+"""Gates times samples, for each ``WORLDS`` worlds, that rare evidence may cost: some seconds."""
 
 
 class Estimate(NamedTuple):
-    """Float64 tensors ``[batch, roots]``. The true probability lies from ``low`` to ``high``."""
+    """Tensors ``[batch, roots]``. The true probability lies from ``low`` to ``high``."""
 
     probabilities: Tensor
     log_probabilities: Tensor
@@ -36,7 +49,7 @@ class Inference:
     """The probabilities of some nodes, ``given`` another, as a function of their choices' weights.
 
     Past the budget, ``auto`` samples. With ``smooth`` it uses the product semantics instead,
-    whose gradient also reaches an answer too unlikely to be drawn.
+    which has a circuit, so that it can share a batch with exact ones.
     """
 
     def __init__(
@@ -44,34 +57,29 @@ class Inference:
         roots: Sequence[Node],
         given: Node | None = None,
         semantics: str = "auto",
-        budget: int | None = None,
+        budget: Budget | None = None,
         *,
         smooth: bool = False,
     ) -> None:
         check_semantics(semantics)
-        budget = budget or (EXACT_BUDGET if semantics == "exact" else DEFAULT_BUDGET)
-        self.is_conditional = given is not None
+        budget = budget or (EXACT_BUDGET if semantics == EXACT else DEFAULT_BUDGET)
+        self._roots, self._given = roots, given
         with paused_collector():
             self._gates = lower(roots, given)
         self.choices = self._gates.choices
         self.circuit: Circuit | None = None
-        if semantics in ("auto", "exact") or not self.choices:
-            self.circuit = compile_exact(self._gates, budget)
-        if self.circuit:
-            self.method = EXACT
-        elif semantics == "exact":
-            raise BudgetError(
-                f"exact inference over these {len(self.choices):,} uncertain facts needs more "
-                f"than {budget:,} steps; the semantics auto gives an interval instead"
-            )
-        elif semantics == "product" or smooth:
-            self.method, self.circuit = PRODUCT, compile_product(lower(roots, given, unroll=True))
-        else:
-            self.method = CRISP if semantics == "crisp" else SAMPLED
+        self._approximate: Callable[[Tensor], Estimate] | None = None
+        if semantics in ("auto", EXACT) or not self.choices:
+            self.circuit = cached_circuit(self._gates, budget if self.choices else EXACT_BUDGET)
+        self.method = EXACT if self.circuit else self._choose(semantics, budget, smooth)
 
     @property
     def exact(self) -> bool:
         return self.method == EXACT
+
+    @property
+    def is_conditional(self) -> bool:
+        return self._given is not None
 
     @property
     def is_impossible(self) -> bool:
@@ -79,39 +87,116 @@ class Inference:
         known = self._gates.roots[0] == FALSE
         return bool(known or (self.circuit and self.circuit.roots[0] == ZERO))
 
-    def __call__(self, weights: Tensor) -> Estimate:
-        """``weights`` is float64 ``[batch, values]``, choice by choice, each summing to 1."""
-        if self.circuit:
-            values, logs = evaluate(self.circuit, weights)
+    def __call__(self, weights: Feed | Tensor, dtype: torch.dtype = torch.float64) -> Estimate:
+        """As a tensor, ``weights`` is float64 ``[batch, values]``, and each choice sums to 1."""
+        if self._approximate:
+            estimate = self._approximate(Feed.of(weights).weights())
+            return Estimate(*(tensor.to(dtype) for tensor in estimate))
+        assert self.circuit
+        if self._given is None:
+            values, logs = evaluate(self.circuit, weights, dtype)
         else:
-            values = self._sample(weights)
-            possible = values > 0
-            logs = torch.where(possible, torch.where(possible, values, 1.0).log(), -math.inf)
-        worlds: Tensor | int = sampling.WORLDS
-        if self.is_conditional:
-            worlds = values[:, -1:].detach() * worlds
-            logs = self._condition(logs)
-            values = logs.exp()
-        if self.exact:
-            return Estimate(values, logs, values.detach(), values.detach())
-        if self.method == SAMPLED:
-            return Estimate(values, logs, *sampling.interval(values, worlds))
-        return Estimate(values, logs, torch.zeros_like(values), torch.ones_like(values))
+            conditioned = self._condition(*evaluate(self.circuit, weights))
+            values, logs = (tensor.to(dtype) for tensor in conditioned)
+        known = values.detach()
+        return Estimate(values, logs, known, known) if self.exact else _unbounded(values, logs)
 
-    def _sample(self, weights: Tensor) -> Tensor:
-        if self.method == SAMPLED:
-            return sampling.sample(self._gates, weights)
+    def _choose(self, semantics: str, budget: Budget, smooth: bool) -> str:
+        if semantics == EXACT:
+            raise BudgetError(
+                f"exact inference over these {len(self.choices):,} uncertain facts needs more "
+                f"than {budget.steps:,} steps; the semantics auto gives an interval instead"
+            )
+        if semantics == "product" or (semantics == "auto" and smooth):
+            self.circuit = self._product
+            return PRODUCT
+        if semantics == "auto":
+            self._approximate = self._sample
+            return SAMPLED
+        if k := proofs_kept(semantics):
+            self._approximate = lambda weights: self._bound(weights, k)
+            return f"top-{k} proofs, a {'bounded estimate' if self._given else 'lower bound'}"
+        self._approximate = lambda weights: self._degrees(weights, semantics)
+        return f"{semantics}, an approximation"
+
+    @cached_property
+    def _straight(self) -> Gates:
+        has_loop = (self._gates.code[:, 0] == REPEAT).any()
+        return lower(self._roots, self._given, unroll=True) if has_loop else self._gates
+
+    @cached_property
+    def _product(self) -> Circuit:
+        return compile_product(self._straight)
+
+    def _degrees(self, weights: Tensor, semantics: str) -> Estimate:
+        if semantics == "crisp":
+            values = sampling.sample(self._gates, self._rounded(weights), sampling.WORLDS_PER_ROUND)
+        else:
+            values = fuzzy.degrees(self._straight, weights, lukasiewicz=semantics == "lukasiewicz")
+        return _unbounded(*self._condition(values, _log(values)))
+
+    def _rounded(self, weights: Tensor) -> Tensor:
+        """Each choice's likeliest value. The gradient passes straight through the rounding."""
         parts = weights.detach().split([choice.size for choice in self.choices], dim=1)
         likeliest = [torch.zeros_like(p).scatter(1, p.argmax(1, keepdim=True), 1.0) for p in parts]
-        # The gradient passes straight through the rounding.
-        rounded = torch.cat(likeliest, dim=1) + (weights - weights.detach())
-        return sampling.sample(self._gates, rounded, sampling.WORLDS_PER_ROUND)
+        return torch.cat(likeliest, dim=1) + (weights - weights.detach())
 
-    def _condition(self, logs: Tensor) -> Tensor:
+    def _bound(self, weights: Tensor, k: int) -> Estimate:
+        values, logs, high = top_proofs.bounds(self._straight, weights, k)
+        low = values.detach()
+        if self._straight is not self._gates:
+            high = torch.ones_like(high)  # An unrolled loop may refute what a later round proves.
+        high = torch.maximum(high, low)
+        if self._given:
+            low, high = low[:, :-1] / high[:, -1:], (high[:, :-1] / low[:, -1:]).nan_to_num(1)
+        values, logs = self._condition(values, logs)
+        return Estimate(values, logs, low.nan_to_num(0), high.clamp(max=1))
+
+    def _sample(self, weights: Tensor) -> Estimate:
+        shares = sampling.sample(self._gates, weights)
+        worlds: Tensor | int = sampling.WORLDS
+        if self._given:
+            # Only worlds in which the evidence holds count, so draw more of them.
+            affordable = _MOST_SAMPLED_GATES / (len(self._gates.code) * len(weights))
+            needed = 1.05 / max(shares[:, -1].min().item(), 1e-6)
+            total = sampling.WORLDS * max(math.ceil(min(needed, affordable / 10)), 1)
+            shares = sampling.sample(self._gates, weights, total)
+            worlds = shares[:, -1:].detach() * total
+        values, logs = self._condition(shares, _log(shares))
+        low, high = sampling.interval(values, worlds)
+        if (rare := values < _RARE).any() and self._straight is self._gates:
+            logs = torch.where(rare, self._rare_logs(weights, logs.detach(), high), logs)
+            values = torch.where(rare, logs.exp(), values)
+        return Estimate(values, logs, low, high)
+
+    def _rare_logs(self, weights: Tensor, sampled: Tensor, high: Tensor) -> Tensor:
+        """The product semantics lends its gradient, and its value where nothing was drawn.
+
+        That value is squeezed into the interval, so a rare answer has a finite loss.
+        """
+        logs = self._condition(*evaluate(self._product, weights))[1]
+        possible = logs > -math.inf
+        logs = torch.where(possible, logs, 0.0)
+        squeezed = -torch.logaddexp(-logs.detach(), -(high / 2).log())
+        value = torch.where(sampled > -math.inf, sampled, squeezed)
+        return torch.where(possible, value + (logs - logs.detach()), sampled)
+
+    def _condition(self, values: Tensor, logs: Tensor) -> tuple[Tensor, Tensor]:
+        if self._given is None:
+            return values, logs
         if (logs[:, -1] == -math.inf).any():
             if self.circuit:
                 raise StudioError("the evidence is impossible: its probability is 0")
-            raise BudgetError(
-                "the evidence held in no world that was tried; use the semantics exact"
-            )
-        return logs[:, :-1] - logs[:, -1:]
+            raise BudgetError(f"the evidence never holds ({self.method}); use the semantics exact")
+        logs = (logs[:, :-1] - logs[:, -1:]).clamp(max=0)
+        return logs.exp(), logs
+
+
+def _log(values: Tensor) -> Tensor:
+    """With no gradient, rather than NaN, at zero."""
+    possible = values > 0
+    return torch.where(possible, torch.where(possible, values, 1.0).log(), -math.inf)
+
+
+def _unbounded(values: Tensor, logs: Tensor) -> Estimate:
+    return Estimate(values, logs, torch.zeros_like(values), torch.ones_like(values))

@@ -1,44 +1,200 @@
-"""The fused CPU sweep. Arrays are ``[slots, batch]``, so that the inner loop is vectorised."""
+"""The fused CPU sweep: from module outputs to roots, and back, ``LANES`` samples at a time.
+
+A block's slots fit in the cache, so the backward pass computes them again rather than store
+them. ``rows`` and ``intake`` are the arrays of a ``Circuit`` and of an ``Intake``.
+"""
+
+from typing import Any
 
 import numpy as np
-from numba import njit
-from numpy.typing import NDArray
 
-from cmn_studio.engine.gates import Indices
+from cmn_studio.engine.circuit import FIRST_WEIGHT, ONE, ZERO, Indices, Values
+from cmn_studio.engine.intake import SUM_TOLERANCE
+from cmn_studio.engine.jit import helper, kernel
+from cmn_studio.engine.numbers import (
+    Slots,
+    from_floats,
+    get,
+    inverse_or_zero,
+    multiply_add,
+    new_slots,
+    parts,
+    put,
+    to_floats,
+)
+from cmn_studio.engine.simd import LANES, any_bit, if_greater, load, new_rows, splat, store
 
-Values = NDArray[np.float64]
+Rows = tuple[Indices, Indices, Indices, Indices]
+IntakeArrays = tuple[Indices, Indices, Values, Values]
+
+DONE, UNDERFLOW, INVALID = range(3)
+_SMALLEST_SAFE = 1e-150
+"""The product of two values this large cannot underflow."""
 
 
-@njit(cache=True, nogil=True)
-def forward(values: Values, starts: Indices, left: Indices, right: Indices) -> None:
-    """Fill in the rows, which must be zero."""
-    first_row = len(values) - (len(starts) - 1)
-    for row in range(len(starts) - 1):
-        out = values[first_row + row]
-        for term in range(starts[row], starts[row + 1]):
-            a, b = values[left[term]], values[right[term]]
-            for lane in range(len(out)):
-                out[lane] += a[lane] * b[lane]
+@kernel
+def forward(
+    kind: Any, rows: Rows, intake: IntakeArrays, raw: Values, mantissas: Values, exponents: Indices
+) -> int:
+    """Fill in the roots, ``[batch, roots]``. Only extended numbers write ``exponents``."""
+    roots, weights = rows[3], len(intake[1])
+    slot_count = FIRST_WEIGHT + weights + len(rows[0]) - 1
+    slots = new_slots(kind, slot_count)
+    lanes, totals = new_rows(max(raw.shape[1] + 1, len(roots)), np.float64), _new_totals(intake)
+    powers = new_rows(len(roots), np.int64)
+    for first in range(0, len(raw), LANES):
+        if not _take_in(kind, intake, raw[first:], lanes, totals, slots):
+            return INVALID
+        _sweep(kind, rows, weights, slots)
+        small = splat(0)
+        for index, root in enumerate(roots):
+            mantissa, exponent = parts(get(slots, root))
+            store(lanes, index, mantissa)
+            store(powers, index, exponent)
+            small = if_greater(splat(_SMALLEST_SAFE), mantissa, splat(1), small)
+        _from_lanes(lanes, mantissas[first:])
+        if kind is not None:
+            _from_lanes(powers, exponents[first:])
+        # What underflow loses is nothing beside roots of ordinary size.
+        elif any_bit(small) and _holds_tiny_value(slots, slot_count):
+            return UNDERFLOW
+    return DONE
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def backward(
-    values: Values, gradients: Values, starts: Indices, left: Indices, right: Indices
+    kind: Any,
+    rows: Rows,
+    intake: IntakeArrays,
+    raw: Values,
+    by_value: Values,
+    by_log: Values,
+    gradient: Values,
+) -> int:
+    """Fill in the gradient of ``raw``. ``by_value`` or ``by_log`` may have no columns."""
+    starts, left, right, roots = rows
+    weights = len(intake[1])
+    first_row = FIRST_WEIGHT + weights
+    slot_count = first_row + len(starts) - 1
+    slots, flows = new_slots(kind, slot_count), new_slots(kind, slot_count)
+    lanes, totals = new_rows(max(raw.shape[1] + 1, len(roots)), np.float64), _new_totals(intake)
+    for first in range(0, len(raw), LANES):
+        _take_in(kind, intake, raw[first:], lanes, totals, slots)
+        _sweep(kind, rows, weights, slots)
+        for slot in range(slot_count):
+            put(flows, slot, get(slots, ZERO))
+        for seeds, of_log in ((by_value, False), (by_log, True)):
+            _to_lanes(seeds[first:], lanes)
+            for index in range(seeds.shape[1]):
+                root, seed = roots[index], from_floats(kind, load(lanes, index))
+                # An impossible root's logarithm is constant, so it passes nothing on.
+                slope = inverse_or_zero(get(slots, root)) if of_log else get(slots, ONE)
+                put(flows, root, multiply_add(seed, slope, get(flows, root)))
+        for row in range(len(starts) - 2, -1, -1):
+            flow = get(flows, first_row + row)
+            for term in range(np.uint32(starts[row]), np.uint32(starts[row + 1])):
+                a, b = left[term], right[term]
+                put(flows, a, multiply_add(flow, get(slots, b), get(flows, a)))
+                put(flows, b, multiply_add(flow, get(slots, a), get(flows, b)))
+        _give_back(intake, slots, flows, totals, lanes)
+        _from_lanes(lanes, gradient[first:])
+    return DONE
+
+
+@helper
+def _sweep(kind: Any, rows: Rows, weights: int, slots: Slots) -> None:
+    starts, left, right, _ = rows
+    zero = from_floats(kind, splat(0.0))
+    put(slots, ZERO, zero)
+    put(slots, ONE, from_floats(kind, splat(1.0)))
+    for row in range(len(starts) - 1):
+        total = zero
+        for term in range(np.uint32(starts[row]), np.uint32(starts[row + 1])):
+            total = multiply_add(get(slots, left[term]), get(slots, right[term]), total)
+        put(slots, FIRST_WEIGHT + weights + row, total)
+
+
+@helper
+def _new_totals(intake: IntakeArrays) -> Any:
+    return new_rows(len(intake[0]), np.float64)
+
+
+@helper
+def _take_in(
+    kind: Any, intake: IntakeArrays, raw: Values, lanes: Values, totals: Values, slots: Slots
+) -> bool:
+    """``Feed.weights``, into the slots. False if the numbers are no probabilities."""
+    offsets, columns, signs, bases = intake
+    _to_lanes(raw, lanes)
+    store(lanes, raw.shape[1], splat(0.0))
+    faults, fault = splat(0), splat(1)
+    for choice in range(len(offsets) - 1):
+        total = splat(0.0)
+        for value in range(offsets[choice], offsets[choice + 1]):
+            weight = load(lanes, columns[value]) * signs[value] + bases[value]
+            faults = if_greater(splat(0.0), weight, fault, faults)
+            total = total + weight
+        off = (total - 1.0) * (total - 1.0)
+        faults = if_greater(splat(SUM_TOLERANCE**2), off, faults, fault)
+        store(totals, choice, total)
+        scale = splat(1.0) / total
+        for value in range(offsets[choice], offsets[choice + 1]):
+            weight = load(lanes, columns[value]) * signs[value] + bases[value]
+            put(slots, FIRST_WEIGHT + value, from_floats(kind, weight * scale))
+    for value in range(offsets[-1], len(columns)):
+        put(slots, FIRST_WEIGHT + value, from_floats(kind, load(lanes, columns[value])))
+    return not any_bit(faults)
+
+
+@helper
+def _give_back(
+    intake: IntakeArrays, slots: Slots, flows: Slots, totals: Values, lanes: Values
 ) -> None:
-    """Carry the gradients at the roots down to the weights."""
-    first_row = len(values) - (len(starts) - 1)
-    for row in range(len(starts) - 2, -1, -1):
-        incoming = gradients[first_row + row]
-        for term in range(starts[row], starts[row + 1]):
-            a, b = values[left[term]], values[right[term]]
-            to_a, to_b = gradients[left[term]], gradients[right[term]]
-            for lane in range(len(incoming)):
-                to_a[lane] += incoming[lane] * b[lane]
-            for lane in range(len(incoming)):
-                to_b[lane] += incoming[lane] * a[lane]
+    """The derivative of ``_take_in``, into ``lanes``."""
+    offsets, columns, signs, _ = intake
+    lanes[:] = 0
+    for choice in range(len(offsets) - 1):
+        mean, scale = splat(0.0), splat(1.0) / load(totals, choice)
+        for slot in range(FIRST_WEIGHT + offsets[choice], FIRST_WEIGHT + offsets[choice + 1]):
+            mean = (
+                to_floats(multiply_add(get(flows, slot), get(slots, slot), get(slots, ZERO))) + mean
+            )
+        for value in range(offsets[choice], offsets[choice + 1]):
+            slope = (to_floats(get(flows, FIRST_WEIGHT + value)) - mean) * scale
+            store(lanes, columns[value], load(lanes, columns[value]) + slope * signs[value])
+    for value in range(offsets[-1], len(columns)):
+        store(lanes, columns[value], to_floats(get(flows, FIRST_WEIGHT + value)))
 
 
-@njit(cache=True, nogil=True)
+@helper
+def _to_lanes(samples: Any, lanes: Any) -> None:
+    """Transpose the first samples. Spare lanes repeat the first, so that they are valid too."""
+    if len(samples) < LANES:
+        for column in range(samples.shape[1]):
+            store(lanes, column, splat(samples[0, column]))
+    for lane in range(min(LANES, len(samples))):
+        for column in range(samples.shape[1]):
+            lanes[column, lane] = samples[lane, column]
+
+
+@helper
+def _from_lanes(lanes: Any, samples: Any) -> None:
+    for lane in range(min(LANES, len(samples))):
+        for column in range(samples.shape[1]):
+            samples[lane, column] = lanes[column, lane]
+
+
+@helper
+def _holds_tiny_value(slots: Slots, count: int) -> bool:
+    found = splat(0)
+    for slot in range(count):
+        value = to_floats(get(slots, slot))
+        positive = if_greater(value, splat(0.0), splat(1), found)
+        found = if_greater(splat(_SMALLEST_SAFE), value, positive, found)
+    return any_bit(found)
+
+
+@kernel
 def row_levels(first_row: int, starts: Indices, left: Indices, right: Indices) -> Indices:
     """Rows of one level do not read each other, so a device can compute them together."""
     level = np.zeros(first_row + len(starts) - 1, np.int32)

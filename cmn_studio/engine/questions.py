@@ -4,6 +4,7 @@ from cmn_studio.engine.graph import Atom, conjunction, negation
 from cmn_studio.engine.ground import Grounder
 from cmn_studio.engine.inference import Inference
 from cmn_studio.engine.queries import ground, ground_evidence
+from cmn_studio.engine.semantics import Budget
 from cmn_studio.logic import goals
 from cmn_studio.logic.terms import join
 from cmn_studio.syntax.problog import read_query
@@ -29,9 +30,9 @@ class Posed:
         else:
             holds = grounding.answers[0]
             self.options = {YES: holds, NO: conjunction(*applies, negation(holds))}
-        self._inferences: dict[tuple[str, int | None], Inference] = {}
+        self._inferences: dict[tuple[str, Budget | None], Inference] = {}
 
-    def inference(self, semantics: str, budget: int | None) -> Inference:
+    def inference(self, semantics: str, budget: Budget | None) -> Inference:
         """Its roots are the options, and then that the query does not apply."""
         if (inference := self._inferences.get((semantics, budget))) is None:
             roots = [*self.options.values(), self.inapplicable]

@@ -1,34 +1,34 @@
-"""Estimates probabilities by running gates on sampled worlds, 64 to a machine word."""
+"""Estimates probabilities by running gates on sampled worlds, one world to a bit."""
 
 import math
 from typing import Any
 
 import numpy as np
 import torch
-from numba import njit
 from numpy.typing import NDArray
 from torch import Tensor
 from torch.autograd.function import once_differentiable
 
-from cmn_studio.engine.gates import ASSIGN, CONSTANT, ITE, LEAF, Gates, Indices
-from cmn_studio.engine.kernels import Values
+from cmn_studio.engine.circuit import Indices, Values
+from cmn_studio.engine.gates import ASSIGN, CONSTANT, ITE, LEAF, REPEAT, Gates
+from cmn_studio.engine.jit import helper, kernel
+from cmn_studio.engine.simd import LANES, any_bit, count_bits, load, new_rows, splat, store
 from cmn_studio.progress import checkpoint
 
-Bits = NDArray[np.uint64]
+Bits = NDArray[np.int64]
 
-WORLDS = 65_536
+WORLDS_PER_ROUND = 64 * LANES
+WORLDS = 50 * WORLDS_PER_ROUND
 """Enough for an interval narrower than 0.02."""
 CONFIDENCE = 0.9999
-_WORDS = 16
-WORLDS_PER_ROUND = 64 * _WORDS
-_ALL = np.uint64(0xFFFFFFFFFFFFFFFF)
+_ALL = -1
 
 
 def sample(gates: Gates, weights: Tensor, worlds: int = WORLDS) -> Tensor:
     """The share of worlds in which each root holds, ``[batch, roots]``.
 
-    Its gradient comes from setting one choice at a time to each value, in fewer worlds. Only
-    training draws new worlds on each call, so that a displayed number does not flicker.
+    Its gradient comes from setting one choice at a time to each value, in one round of worlds.
+    Only training draws new worlds on each call, so that a displayed number does not flicker.
     """
     seed = int(torch.randint(1 << 62, ())) if weights.requires_grad else 0
     shares: Tensor = _Sample.apply(weights, gates, worlds, seed)  # type: ignore[no-untyped-call]
@@ -37,9 +37,11 @@ def sample(gates: Gates, weights: Tensor, worlds: int = WORLDS) -> Tensor:
 
 def interval(shares: Tensor, worlds: Tensor | int) -> tuple[Tensor, Tensor]:
     """Chernoff's bounds at ``CONFIDENCE``, which hold near 0 and 1 too."""
-    share = shares.detach().cpu().numpy()
+    share = shares.numpy(force=True)
     with np.errstate(divide="ignore", invalid="ignore"):
-        allowed = math.log(2 / (1 - CONFIDENCE)) / torch.as_tensor(worlds).cpu().double().numpy()
+        allowed = math.log(2 / (1 - CONFIDENCE)) / torch.as_tensor(worlds).double().numpy(
+            force=True
+        )
         inner = np.stack([share, share])
         outer = np.stack([np.zeros_like(share), np.ones_like(share)])
         for _ in range(26):
@@ -55,124 +57,142 @@ def interval(shares: Tensor, worlds: Tensor | int) -> tuple[Tensor, Tensor]:
 class _Sample(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, weights: Tensor, gates: Gates, worlds: int, seed: int) -> Tensor:
-        ctx.gates, ctx.seed, ctx.rows = gates, seed, weights.detach().cpu().contiguous().numpy()
+        ctx.rows = np.ascontiguousarray(weights.numpy(force=True))
+        ctx.program = gates.code, gates.offsets, gates.roots
+        ctx.state = np.random.SeedSequence(seed).generate_state(2 * LANES, np.uint64)
+        ctx.state = ctx.state.view(np.int64).reshape(2, LANES)
         hits = np.zeros((len(weights), len(gates.roots)))
-        for number, (row, row_hits) in enumerate(zip(ctx.rows, hits, strict=True)):
-            state, leaves, bits = _workspace(gates, seed + number)
-            for _ in range(worlds // WORLDS_PER_ROUND):
+        for row, own in zip(ctx.rows, hits, strict=True):
+            for done in range(0, worlds, WORLDS):
                 checkpoint()
-                _draw(row, gates.offsets, state, leaves)
-                _run(gates.code, gates.offsets, gates.roots, leaves, bits, row_hits)
+                _count(
+                    *ctx.program,
+                    row,
+                    ctx.state,
+                    min(worlds - done, WORLDS) // WORLDS_PER_ROUND,
+                    own,
+                )
         return torch.from_numpy(hits / worlds).to(weights.device)
 
     @staticmethod
     @once_differentiable
     def backward(ctx: Any, by_share: Tensor) -> tuple[Tensor, None, None, None]:
-        gates, gradients = ctx.gates, np.zeros_like(ctx.rows)
-        for number, seeds in enumerate(by_share.cpu().contiguous().numpy()):
+        gradients = np.zeros_like(ctx.rows)
+        seeds = np.ascontiguousarray(by_share.numpy(force=True))
+        for row, own_seeds, gradient in zip(ctx.rows, seeds, gradients, strict=True):
             checkpoint()
-            state, leaves, bits = _workspace(gates, ctx.seed + number)
-            _draw(ctx.rows[number], gates.offsets, state, leaves)
-            _flip(gates.code, gates.offsets, gates.roots, leaves, bits, seeds, gradients[number])
+            if own_seeds.any():
+                _flip(*ctx.program, row, ctx.state, own_seeds, gradient)
         return torch.from_numpy(gradients).to(by_share.device), None, None, None
 
 
-def _workspace(gates: Gates, seed: int) -> tuple[Bits, Bits, Bits]:
-    state = np.random.SeedSequence(seed).generate_state(1, np.uint64).astype(np.uint64)
-    leaves = np.empty((gates.offsets[-1], _WORDS), np.uint64)
-    return state, leaves, np.empty((len(gates.code), _WORDS), np.uint64)
-
-
-@njit(cache=True, nogil=True)
-def _draw(weights: Values, offsets: Indices, state: Bits, leaves: Bits) -> None:
-    """Offer each value of a choice in turn to the worlds that have none yet."""
-    counter = state[0]
-    for choice in range(len(offsets) - 1):
-        start, stop = offsets[choice], offsets[choice + 1]
-        for word in range(_WORDS):
-            free, rest = _ALL, 1.0
-            for column in range(start, stop - 1):
-                chance = weights[column] / rest if rest > weights[column] else 1.0
-                rest -= weights[column]
-                # Compare 64 uniform numbers with the chance, one binary digit at a time.
-                taken, undecided = np.uint64(0), free
-                while undecided and chance > 0:
-                    counter += np.uint64(0x9E3779B97F4A7C15)  # SplitMix64
-                    digits = (counter ^ (counter >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-                    digits = (digits ^ (digits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-                    digits ^= digits >> np.uint64(31)
-                    chance *= 2
-                    if chance >= 1:
-                        chance -= 1
-                        taken |= undecided & ~digits
-                        undecided &= digits
-                    else:
-                        undecided &= ~digits
-                leaves[column, word] = taken
-                free &= ~taken
-            leaves[stop - 1, word] = free
-    state[0] = counter
-
-
-@njit(cache=True, nogil=True)
-def _run(
-    code: Indices, offsets: Indices, roots: Indices, leaves: Bits, bits: Bits, hits: Values
+@kernel
+def _count(
+    code: Indices,
+    offsets: Indices,
+    roots: Indices,
+    weights: Values,
+    state: Bits,
+    rounds: int,
+    hits: Values,
 ) -> None:
-    gate, changed = 0, False
-    while gate < len(code):
-        operation, a, b, c = code[gate, 0], code[gate, 1], code[gate, 2], code[gate, 3]
-        if operation == ITE:
-            for word in range(_WORDS):
-                bits[gate, word] = bits[a, word] & bits[b, word] | ~bits[a, word] & bits[c, word]
-        elif operation == LEAF:
-            for word in range(_WORDS):
-                bits[gate, word] = leaves[offsets[a] + b, word]
-        elif operation == CONSTANT:
-            for word in range(_WORDS):
-                bits[gate, word] = _ALL if a else np.uint64(0)
-        elif operation == ASSIGN:
-            for word in range(_WORDS):
-                changed |= bits[a, word] != bits[b, word]
-                bits[a, word] = bits[b, word]
-        elif changed:
-            gate, changed = a - 1, False
-        gate += 1
-    for index, root in enumerate(roots):
-        for word in range(_WORDS):
-            hits[index] += _ones(bits[root, word])
+    leaves, bits = new_rows(len(weights), np.int64), new_rows(len(code), np.int64)
+    everything = np.arange(len(code))
+    for _ in range(rounds):
+        _draw(weights, offsets, state, leaves)
+        _run(code, offsets, everything, leaves, bits)
+        for index, root in enumerate(roots):
+            hits[index] += count_bits(load(bits, root))
 
 
-@njit(cache=True, nogil=True)
-def _ones(word: np.uint64) -> np.uint64:
-    """LLVM knows this loop, and emits one instruction for it."""
-    count = np.uint64(0)
-    while word:
-        word &= word - np.uint64(1)
-        count += np.uint64(1)
-    return count
-
-
-@njit(cache=True, nogil=True)
+@kernel
 def _flip(
     code: Indices,
     offsets: Indices,
     roots: Indices,
-    leaves: Bits,
-    bits: Bits,
+    weights: Values,
+    state: Bits,
     seeds: Values,
     gradient: Values,
 ) -> None:
-    """A probability is linear in each weight, whose derivative is so the chance given its value."""
-    flipped = leaves.copy()
+    """A probability is linear in each weight, so its derivative is the chance given that value."""
+    drawn, bits = new_rows(len(weights), np.int64), new_rows(len(code), np.int64)
+    _draw(weights, offsets, state, drawn)
+    leaves, everything = drawn.copy(), np.arange(len(code))
+    _run(code, offsets, everything, leaves, bits)
+    has_loop = (code[:, 0] == REPEAT).any()
     for choice in range(len(offsets) - 1):
+        affected = everything if has_loop else _gates_reading(code, choice)
         start, stop = offsets[choice], offsets[choice + 1]
         for chosen in range(start, stop + 1):  # The last round puts the drawn values back.
             for column in range(start, stop):
-                for word in range(_WORDS):
-                    forced = _ALL if column == chosen else np.uint64(0)
-                    flipped[column, word] = forced if chosen < stop else leaves[column, word]
-            if chosen < stop:
-                hits = np.zeros(len(roots))
-                _run(code, offsets, roots, flipped, bits, hits)
-                for index in range(len(roots)):
-                    gradient[chosen] += hits[index] * seeds[index] / WORLDS_PER_ROUND
+                forced = splat(_ALL if column == chosen else 0)
+                store(leaves, column, forced if chosen < stop else load(drawn, column))
+            _run(code, offsets, affected, leaves, bits)
+            for index in range(len(roots) if chosen < stop else 0):
+                share = count_bits(load(bits, roots[index])) / WORLDS_PER_ROUND
+                gradient[chosen] += share * seeds[index]
+
+
+@helper
+def _gates_reading(code: Indices, choice: int) -> Bits:
+    reads = np.zeros(len(code), np.bool_)
+    for gate in range(len(code)):
+        a, b, c = np.uint32(code[gate, 1]), np.uint32(code[gate, 2]), np.uint32(code[gate, 3])
+        if code[gate, 0] == ITE:
+            reads[gate] = reads[a] | reads[b] | reads[c]
+        else:
+            reads[gate] = code[gate, 0] == LEAF and a == choice
+    return np.flatnonzero(reads)
+
+
+@helper
+def _draw(weights: Values, offsets: Indices, state: Bits, leaves: Bits) -> None:
+    """Offer each value of a choice in turn to the worlds that have none yet."""
+    s0, s1 = load(state, 0), load(state, 1)
+    for choice in range(len(offsets) - 1):
+        free, rest = splat(_ALL), 1.0
+        for column in range(offsets[choice], offsets[choice + 1] - 1):
+            chance = weights[column] / rest if rest > weights[column] else 1.0
+            rest -= weights[column]
+            # Compare each world's uniform number with the chance, one binary digit at a time.
+            taken, undecided = splat(0), free
+            while chance > 0 and any_bit(undecided):
+                for _ in range(4):
+                    total, mixed = s0 + s1, s0 ^ s1  # xoroshiro128++, by Blackman and Vigna
+                    differs = (total << 17 | total >> 47) + s0
+                    s0, s1 = (
+                        (s0 << 49 | s0 >> 15) ^ mixed ^ (mixed << 21),
+                        mixed << 28 | mixed >> 36,
+                    )
+                    digit = int(chance >= 0.5)
+                    chance = 2 * chance - digit
+                    taken = taken | (undecided & differs & -digit)
+                    undecided = undecided & (differs ^ _ALL)
+            store(leaves, column, taken)
+            free = free ^ taken
+        store(leaves, offsets[choice + 1] - 1, free)
+    store(state, 0, s0)
+    store(state, 1, s1)
+
+
+@helper
+def _run(code: Indices, offsets: Indices, schedule: Bits, leaves: Bits, bits: Bits) -> None:
+    """Run the scheduled gates. Where there is a loop, that must be all of them."""
+    place, changed = 0, False
+    while place < len(schedule):
+        gate = np.uint32(schedule[place])
+        operation, a, b, c = code[gate, 0], code[gate, 1], code[gate, 2], code[gate, 3]
+        place += 1
+        if operation == ITE:
+            otherwise = load(bits, c)
+            store(bits, gate, otherwise ^ (load(bits, a) & (load(bits, b) ^ otherwise)))
+        elif operation == LEAF:
+            store(bits, gate, load(leaves, offsets[a] + b))
+        elif operation == CONSTANT:
+            store(bits, gate, splat(_ALL if a else 0))
+        elif operation == ASSIGN:
+            changed |= any_bit(load(bits, a) ^ load(bits, b))
+            store(bits, a, load(bits, b))
+        elif changed:
+            place, changed = a, False

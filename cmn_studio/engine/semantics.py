@@ -1,15 +1,46 @@
 """The names of the semantics and the sizes of the budgets, which need no torch to be listed."""
 
+import re
+from typing import NamedTuple
+
 from cmn_studio.errors import StudioError
 
-SEMANTICS = ("auto", "exact", "product", "crisp")
+SEMANTICS = ("auto", "exact", "top-k", "product", "min-max", "lukasiewicz", "crisp")
+DEFAULT_PROOFS = 3
+MAX_PROOFS = 1000
 
-# Budgets are steps of the diagram compiler per variable order; a step makes one edge.
-INTERACTIVE_BUDGET = 1 << 17
-DEFAULT_BUDGET = 1 << 24
-EXACT_BUDGET = 1 << 26
+
+class Budget(NamedTuple):
+    """Steps of the diagram compiler for each variable order; a step makes one edge.
+
+    With ``per_gate``, a program that is large but easy gets more.
+    """
+
+    steps: int
+    per_gate: int = 0
+
+    def for_gates(self, count: int) -> int:
+        return max(self.steps, min(self.per_gate * count, _MOST_STEPS))
+
+
+_MOST_STEPS = 1 << 26
+INTERACTIVE_BUDGET = Budget(1 << 17, 4)
+MODEL_BUDGET = Budget(1 << 19, 64)
+DEFAULT_BUDGET = Budget(1 << 24, 64)
+EXACT_BUDGET = Budget(_MOST_STEPS)
+
+
+def proofs_kept(name: str) -> int | None:
+    """The k of ``top-k`` or of a name such as ``top-10``; None for other semantics."""
+    if name == "top-k":
+        return DEFAULT_PROOFS
+    match = re.fullmatch(r"top-([1-9][0-9]{0,3})", name)
+    return int(match[1]) if match and int(match[1]) <= MAX_PROOFS else None
 
 
 def check_semantics(name: str) -> None:
-    if name not in SEMANTICS:
-        raise StudioError(f"the semantics {name!r} is not supported; use {', '.join(SEMANTICS)}")
+    if name not in SEMANTICS and not proofs_kept(name):
+        raise StudioError(
+            f"the semantics {name!r} is not supported; use {', '.join(SEMANTICS)}, "
+            f"or top-1 to top-{MAX_PROOFS}"
+        )

@@ -12,7 +12,7 @@ from cmn_studio.engine.tables import Row
 from cmn_studio.errors import Position, StudioError
 from cmn_studio.logic import arithmetic
 from cmn_studio.logic.builtins import Rows
-from cmn_studio.logic.clauses import CHOICE_TOLERANCE, Clause, check_probabilities
+from cmn_studio.logic.clauses import Clause, check_probabilities, distribution
 from cmn_studio.logic.terms import NIL, Indicator, Term, Var, is_ground, split_list
 from cmn_studio.syntax.writer import write
 
@@ -122,11 +122,8 @@ class Choose(Direct):
             return Choice(self.clause, atoms, 2, module_call(module, inputs))
         weights = [float(arithmetic.evaluate(weight)) for weight in annotation]
         check_probabilities(weights, self.clause.position)
-        # Only a sum can be 1 but for rounding; a lone 0.9999999999 means what it says.
-        if (rest := 1 - sum(weights)) > (CHOICE_TOLERANCE * 1e-6 if len(weights) > 1 else -1):
-            weights.append(max(rest, 0.0))
-        total = sum(weights)
-        return Choice(self.clause, atoms, len(weights), None, tuple(w / total for w in weights))
+        complete = distribution(weights)
+        return Choice(self.clause, atoms, len(complete), None, complete)
 
     def _neural_choice(self, frame: Frame, annotation: Sequence[Term], output: Pattern) -> Choice:
         module, *inputs = _ground(annotation[:-2], "the inputs of a module")

@@ -1,12 +1,13 @@
 """The plain torch sweep, level by level and in logarithms: for any device and any magnitude."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.autograd.function import once_differentiable
 
 from cmn_studio.engine.circuit import FIRST_WEIGHT, ONE, Circuit
 from cmn_studio.engine.kernels import row_levels
@@ -28,6 +29,34 @@ class _Level(NamedTuple):
 
 
 _schedules: WeakKeyDictionary[Circuit, dict[torch.device, list[_Level]]] = WeakKeyDictionary()
+
+
+def evaluate(circuit: Circuit, weights: Tensor) -> tuple[Tensor, Tensor]:
+    """The roots and their logarithms, from float64 ``[batch, weights]``."""
+    values, logs = _Sweep.apply(weights, circuit)  # type: ignore[no-untyped-call]
+    return values, logs
+
+
+class _Sweep(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, weights: Tensor, circuit: Circuit) -> tuple[Tensor, Tensor]:
+        ctx.circuit, ctx.logs = circuit, forward(circuit, weights)
+        logs = ctx.logs[circuit.roots.tolist()].T.contiguous()
+        return logs.exp(), logs
+
+    @staticmethod
+    @once_differentiable
+    def backward(ctx: Any, by_value: Tensor, by_log: Tensor) -> tuple[Tensor, None]:
+        roots = ctx.logs[ctx.circuit.roots.tolist()]
+        # An impossible root's logarithm is constant, so it passes nothing on.
+        inverse = torch.where(roots > -math.inf, -roots, -math.inf)
+        # Logarithms have no sign, so what pushes up and what pushes down travel side by side.
+        seeds = [
+            torch.logaddexp((s * by_value.T).relu().log(), (s * by_log.T).relu().log() + inverse)
+            for s in (1, -1)
+        ]
+        up, down = backward(ctx.circuit, ctx.logs.repeat(1, 2), torch.cat(seeds, dim=1)).chunk(2)
+        return up - down, None
 
 
 def forward(circuit: Circuit, weights: Tensor) -> Tensor:

@@ -1,20 +1,26 @@
 """Runs each kernel once. Numba compiles it the first time ever, and loads it from then on."""
 
+from collections.abc import Iterable
+
 import torch
 
 from cmn_studio.engine.ground import Grounder
 from cmn_studio.engine.inference import Inference
 from cmn_studio.engine.queries import ground
 from cmn_studio.engine.rules import RuleBase
+from cmn_studio.engine.semantics import SEMANTICS
 from cmn_studio.logic.program import Program
 
 
-def warm_up() -> None:
+def warm_up(semantics: Iterable[str] = ("auto", "product", "crisp")) -> None:
+    """The default covers every kernel that ``auto`` can need."""
     roots = ground(Grounder(RuleBase(Program.from_text("0.5::a."))), "a").answers
-    weights = torch.full((1, 2), 0.5, dtype=torch.float64, requires_grad=True)
-    torch.autograd.grad(Inference(roots)(weights).probabilities, weights)
-    Inference(roots, semantics="crisp")(weights.detach())
+    for name in semantics:
+        # The second weight is small enough to need the extended kernels.
+        for chance in (0.5, 1e-200):
+            weights = torch.tensor([[chance, 1 - chance]], dtype=torch.float64, requires_grad=True)
+            torch.autograd.grad(Inference(roots, None, name)(weights).probabilities, weights)
 
 
 if __name__ == "__main__":
-    warm_up()
+    warm_up(SEMANTICS)

@@ -7,6 +7,8 @@ from dataclasses import replace
 import torch
 
 from cmn_studio.engine.inference import Estimate
+from cmn_studio.engine.semantics import Budget
+from cmn_studio.explain.hints import unknown_names
 from cmn_studio.explain.views import Answer, Result, Value
 from cmn_studio.modules.situation import Situation
 from cmn_studio.syntax.writer import write
@@ -33,7 +35,7 @@ def answers_from(
 
 
 @torch.no_grad()
-def ask(situation: Situation, query: str, semantics: str, budget: int | None) -> Result:
+def ask(situation: Situation, query: str, semantics: str, budget: Budget | None) -> Result:
     posed = situation.pose(query)
     grounding, inference = posed.grounding, posed.inference(semantics, budget)
     estimate = inference(situation.weights(inference.choices))
@@ -50,4 +52,5 @@ def ask(situation: Situation, query: str, semantics: str, budget: int | None) ->
         inference.method,
         tuple(sorted(options, key=lambda answer: -answer.rank)),
         min(float(estimate.probabilities[0, -1]), 1.0),
+        (*situation.caveats, *unknown_names(situation, grounding.goal)),
     )

@@ -8,6 +8,7 @@ import torch
 from cmn_studio.engine.graph import Atom, Node, breadth_first, choices_in
 from cmn_studio.engine.inference import Inference
 from cmn_studio.engine.questions import NO, YES
+from cmn_studio.engine.semantics import Budget
 from cmn_studio.explain.answers import ask
 from cmn_studio.explain.attention import foci
 from cmn_studio.explain.proofs import ProofRanking
@@ -21,7 +22,7 @@ def explain(
     situation: Situation,
     query: str,
     semantics: str,
-    budget: int | None,
+    budget: Budget | None,
     *,
     answer: str | None,
     proofs: int,

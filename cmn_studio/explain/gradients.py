@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from cmn_studio.engine.graph import Atom, Choice, Leaf, Node, breadth_first, children
 from cmn_studio.engine.inference import EXACT, PRODUCT, Inference
 from cmn_studio.engine.questions import Posed
+from cmn_studio.engine.semantics import Budget
 from cmn_studio.explain.views import (
     FactGradient,
     GradientFlow,
@@ -23,7 +24,7 @@ from cmn_studio.modules.devices import threads_for
 from cmn_studio.modules.situation import Situation
 from cmn_studio.syntax.writer import write, write_clause
 
-GRADIENT_BUDGET = 1 << 20
+GRADIENT_BUDGET = Budget(1 << 19, 16)
 MAX_RULES = 12
 VANISHING, EXPLODING = 1e-7, 1e4
 

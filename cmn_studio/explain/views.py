@@ -42,6 +42,8 @@ class Result:
     """The answers as a person gives them in ``term``: yes and no, or the variables' values."""
     inapplicable: float
     """The probability that a ``unique`` fails, so that the question does not apply."""
+    hints: tuple[str, ...] = ()
+    """Why the answer may not mean what it seems to: a misspelt value, or missing labels."""
 
     @property
     def best(self) -> str | None:

@@ -11,12 +11,13 @@ from cmn_studio.engine.evaluate import evaluate
 from cmn_studio.engine.graph import Choice, Node, breadth_first, choices_in, conjunction, negation
 from cmn_studio.engine.inference import Inference
 from cmn_studio.engine.queries import ground
+from cmn_studio.engine.semantics import Budget
 from cmn_studio.logic.clauses import Neural
 from cmn_studio.logic.terms import Term, variables
 from cmn_studio.modules.calls import Weigher
 from cmn_studio.modules.situation import REGIONS_INPUT, Labelling, Situation
 
-TRAINING_BUDGET = 1 << 15
+TRAINING_BUDGET = Budget(1 << 15, 4)
 _FLOOR = 1e-30
 """A saturated module says exactly 0, and would make the loss of its correction infinite."""
 
@@ -30,7 +31,9 @@ class Example(NamedTuple):
     is_answer: bool
 
 
-def answer_example(situation: Situation, query: str, answer: str) -> Example | None:
+def answer_example(
+    situation: Situation, query: str, answer: str, *, is_concept: bool = False
+) -> Example | None:
     """None where no output of the modules could lead to the answer."""
     posed = situation.pose(query)
     if answer not in posed.options:
@@ -39,7 +42,7 @@ def answer_example(situation: Situation, query: str, answer: str) -> Example | N
     inference = Inference([target], posed.given, budget=TRAINING_BUDGET, smooth=True)
     if inference.is_impossible:
         return None
-    return Example(f"{query} = {answer} on {situation.image}", situation, inference, True)
+    return Example(f"{query} = {answer} on {situation.image}", situation, inference, not is_concept)
 
 
 def concept_example(situation: Situation, labelling: Labelling) -> Example | None:
@@ -112,7 +115,7 @@ class Batch:
         self.is_answer = torch.tensor([example.is_answer for example in self.examples])
 
     def weights(self, modules: Mapping[str, nn.Module]) -> Tensor:
-        return self._weigher(modules, self._inputs, self.device) + _FLOOR
+        return self._weigher(modules, self._inputs, self.device).weights() + _FLOOR
 
     def log_likelihoods(self, weights: Tensor) -> Tensor:
         logs = nn.functional.pad(evaluate(self._circuit, weights)[1][0], (0, 1)).cpu()

@@ -24,9 +24,9 @@ Prediction = tuple[str | None, int]
 
 
 @torch.no_grad()
-def replay_batch(
+def replay_batches(
     situations: Sequence[Situation], chosen: Collection[str], corrected: Sequence[Belief]
-) -> Batch | None:
+) -> list[Batch]:
     """Each value's surest predictions, as labels.
 
     A value is left out if the ``corrected`` beliefs overturn a prediction of it that is as sure.
@@ -47,7 +47,7 @@ def replay_batch(
         Example("replay", situations[number], Inference([one_of(c, [v]) for c, v in some]), False)
         for number, some in kept.items()
     ]
-    return Batch(examples) if examples else None
+    return [Batch(examples)] if examples else []
 
 
 def _predictions(

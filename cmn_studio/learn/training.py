@@ -4,6 +4,7 @@ import copy
 import math
 import random
 from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -20,9 +21,10 @@ LEARNING_RATE = 0.01
 ANCHOR = 0.5
 """The cost of moving from the old weights, against the sum of the examples' losses. A few
 examples then change no more than they must, and many outweigh it."""
-REPLAY = 3.0
-"""The weight of the replay's mean loss. Past ``_FEW_EXAMPLES`` it fades in the same way."""
+REHEARSAL = 3.0
+"""The weight, against corrections, of imported data and of replay, which fades in the same way."""
 _FEW_EXAMPLES = 30
+_EVEN_CHANCE = math.log(0.5)
 
 
 def make_batches(examples: Sequence[Example]) -> list[Batch]:
@@ -31,11 +33,32 @@ def make_batches(examples: Sequence[Example]) -> list[Batch]:
     return [Batch(shuffled[start::count]) for start in track(range(count), "Batching examples")]
 
 
+class Curriculum(NamedTuple):
+    """Each step takes a batch from each part, so that few corrections are not lost in much data."""
+
+    corrections: Sequence[Batch]
+    imported: Sequence[Batch]
+    replay: Sequence[Batch]
+
+    def weighted(self) -> list[tuple[float, Sequence[Batch]]]:
+        """The parts that are not empty, each with the weight of its mean loss."""
+        corrections, imported = _size(self.corrections), _size(self.imported)
+        weights = (
+            1.0,
+            min(REHEARSAL, imported / corrections) if corrections else 1.0,
+            REHEARSAL * min(1, _FEW_EXAMPLES / self.examples),
+        )
+        return [(weight, part) for weight, part in zip(weights, self, strict=True) if part]
+
+    @property
+    def examples(self) -> int:
+        return _size(self.corrections) + _size(self.imported)
+
+
 def fine_tune(
-    batches: Sequence[Batch],
+    curriculum: Curriculum,
     modules: Mapping[str, nn.Module],
     chosen: Sequence[str],
-    replay: Batch | None = None,
     steps: int | None = None,
 ) -> dict[str, nn.Module]:
     """Copies of all modules, in which the chosen ones are trained."""
@@ -43,32 +66,54 @@ def fine_tune(
     for name in tuned.keys() - set(chosen):
         tuned[name].requires_grad_(False)
     own = {name: [p for p in tuned[name].parameters() if p.requires_grad] for name in chosen}
-    parameters = [parameter for some in own.values() for parameter in some]
-    anchors = [parameter.detach().clone() for parameter in parameters]
-    steps = steps or max(LEAST_STEPS, LEAST_EPOCHS * len(batches))
-    optimiser = torch.optim.Adam(parameters, LEARNING_RATE)
+    anchors = {parameter: parameter.detach().clone() for some in own.values() for parameter in some}
+    steps = steps or max(LEAST_STEPS, LEAST_EPOCHS * max(map(len, curriculum)))
+    optimiser = torch.optim.Adam(anchors, LEARNING_RATE)
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, steps)
-    examples = sum(len(batch.examples) for batch in batches)
-    anchor, rehearsal = ANCHOR / examples, REPLAY * min(1, _FEW_EXAMPLES / examples)
-    for step, batch in zip(range(steps), _epochs(batches), strict=False):
-        logs = batch.log_likelihoods(batch.weights(tuned))
-        _check_finite(logs, batch)
-        drift = sum(
-            (p - old).square().sum().cpu() for p, old in zip(parameters, anchors, strict=True)
+    streams = [(weight, _epochs(part)) for weight, part in curriculum.weighted()]
+    anchor = ANCHOR / curriculum.examples
+    for step in range(1, steps + 1):
+        batches = [next(stream) for _, stream in streams]
+        logs = [
+            _check_finite(batch.log_likelihoods(batch.weights(tuned)), batch) for batch in batches
+        ]
+        fit = torch.stack(
+            [weight * part.mean() for (weight, _), part in zip(streams, logs, strict=True)]
         )
-        loss = anchor * drift - logs.mean()
-        if replay:
-            loss = loss - rehearsal * replay.log_likelihoods(replay.weights(tuned)).mean()
+        drift = sum((parameter - old).square().sum().cpu() for parameter, old in anchors.items())
         optimiser.zero_grad()
-        loss.backward()
+        (anchor * drift - fit.sum()).backward()
         optimiser.step()
         schedule.step()
-        norms = {name: _gradient_norm(own[name]) for name in own}
-        right = logs.detach() > math.log(0.5)
-        accuracies = _share(right[batch.is_answer]), _share(right[~batch.is_answer])
-        point = CurvePoint(step + 1, -logs.mean().item(), *accuracies, norms)
-        report(Progress("Fine-tuning", step + 1, steps, point))
+        point = _curve_point(step, batches[0], logs[0].detach(), own)
+        report(Progress("Fine-tuning", step, steps, point))
     return tuned
+
+
+@torch.no_grad()
+def unmet(batches: Sequence[Batch], modules: Mapping[str, nn.Module]) -> list[Example]:
+    """The examples that the modules make less likely than not."""
+    return [
+        example
+        for batch in batches
+        for example, log in zip(
+            batch.examples, batch.log_likelihoods(batch.weights(modules)), strict=True
+        )
+        if log < _EVEN_CHANCE
+    ]
+
+
+def _curve_point(
+    step: int, batch: Batch, logs: Tensor, parameters: Mapping[str, Sequence[nn.Parameter]]
+) -> CurvePoint:
+    right = logs > _EVEN_CHANCE
+    accuracies = _share(right[batch.is_answer]), _share(right[~batch.is_answer])
+    norms = {name: _gradient_norm(own) for name, own in parameters.items()}
+    return CurvePoint(step, -logs.mean().item(), *accuracies, norms)
+
+
+def _size(batches: Sequence[Batch]) -> int:
+    return sum(len(batch.examples) for batch in batches)
 
 
 def _epochs(batches: Sequence[Batch]) -> Iterator[Batch]:
@@ -77,10 +122,11 @@ def _epochs(batches: Sequence[Batch]) -> Iterator[Batch]:
         yield from shuffler.sample(list(batches), len(batches))
 
 
-def _check_finite(logs: Tensor, batch: Batch) -> None:
+def _check_finite(logs: Tensor, batch: Batch) -> Tensor:
     for root in (~logs.isfinite()).nonzero()[:1]:
         name = batch.examples[int(root)].name
         raise StudioError(f"the loss of {name} is not finite; the weights in use are unchanged")
+    return logs
 
 
 def _gradient_norm(parameters: Sequence[nn.Parameter]) -> float:

@@ -8,6 +8,7 @@ from cmn_studio.errors import Position, StudioError
 from cmn_studio.logic.terms import Term, Var, indicator, variables
 
 CHOICE_TOLERANCE = 1e-9
+_ROUNDING = 1e-15
 
 Learnable = Literal["given", "unknown"]
 """``t(0.3)`` or ``t(_)``."""
@@ -80,3 +81,13 @@ def check_probabilities(probabilities: Sequence[float], position: Position | Non
             f"the probabilities of an exclusive choice sum to {total:.12g}, which is more than 1",
             position,
         )
+
+
+def distribution(probabilities: Sequence[float]) -> tuple[float, ...]:
+    """The weights of a choice's heads, and of none of them if they leave room; they sum to 1."""
+    weights = [float(probability) for probability in probabilities]
+    # Only a sum can be 1 but for rounding; a lone 0.9999999999 means what it says.
+    if (rest := 1 - sum(weights)) > _ROUNDING or len(weights) == 1:
+        weights.append(max(rest, 0.0))
+    total = sum(weights)
+    return tuple(weight / total for weight in weights)

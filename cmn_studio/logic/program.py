@@ -23,6 +23,7 @@ class Program:
     def __init__(self, clauses: Iterable[Clause] = (), declared: Iterable[Indicator] = ()) -> None:
         self.clauses = tuple(clauses)
         self.predicates: dict[Indicator, list[Clause]] = {key: [] for key in declared}
+        self.learnable_clauses = tuple(clause for clause in self.clauses if clause.learnable)
         self.neural_clauses = tuple(c for c in self.clauses if c.neural and c.is_random)
         for clause in self.clauses:
             for key in {indicator(head) for head in clause.heads}:

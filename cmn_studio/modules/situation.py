@@ -57,6 +57,7 @@ class Situation:
     modules: Mapping[str, nn.Module]
     device: torch.device
     labelling: Labelling = Labelling()
+    caveats: tuple[str, ...] = ()
 
     def pose(self, query: str) -> Posed:
         if query not in self.posed:
@@ -72,7 +73,7 @@ class Situation:
         inputs = {} if self.features is None else {REGIONS_INPUT: self.features[None]}
         weigher = Weigher(choices, [self.aliases()] * len(choices))
         with threads_for(self.modules.values()):
-            weights = weigher(self.modules, inputs, self.device)
+            weights = weigher(self.modules, inputs, self.device).weights()
         allowed = [self.labelling.allowed(choice) for choice in choices]
         if not any(allowed):
             return weights

@@ -1,11 +1,16 @@
 """Checks a user's right answer against its query, and stores it."""
 
-import difflib
 import re
 
 from cmn_studio.engine.questions import NO, YES, Posed
 from cmn_studio.errors import StudioError
-from cmn_studio.logic.terms import Struct, Term
+from cmn_studio.explain.hints import (
+    REGION_NAME,
+    no_region,
+    regions_named,
+    suggestion,
+    unknown_names,
+)
 from cmn_studio.modules.situation import Situation
 from cmn_studio.project import commands
 from cmn_studio.project.records import Sample
@@ -14,21 +19,18 @@ from cmn_studio.studio.perception import image_of
 from cmn_studio.studio.situations import Situations
 
 _TRUTHS = {YES: YES, "true": YES, NO: NO, "false": NO}
-_REGION_NAME = re.compile(r"o[0-9]+")
 
 
 def correct(situations: Situations, sample: Sample, query: str, answer: str) -> str:
     """Returns the answer as it is stored."""
     if image_of(sample) and situations.features:
-        notes = situations.store.annotations(sample.id)
-        regions = situations.see(sample, notes, missed=True).regions
-        situation = situations.for_labels(sample)[0]
+        situation, regions = situations.for_labels(sample)
     else:
         situation, regions = situations.of(sample, "labels")
     posed = situation.pose(query)
-    named = _regions_named(posed.grounding.goal)
-    if unknown := named - set(situation.regions):
-        raise StudioError(_no_region(min(unknown), situation))
+    for fault in unknown_names(situation, posed.grounding.goal):
+        raise StudioError(fault)
+    named = regions_named(posed.grounding.goal)
     answer = read_answer(situation, posed, answer)
     label, rivals = concept_label(situations.program, query, answer) or (None, [])
     commands.add_correction(
@@ -63,25 +65,12 @@ def read_answer(situation: Situation, posed: Posed, answer: str) -> str:
     if known := spelt.get(answer, spelt.get(answer.lower())):
         return known
     are_numbers = all(type(atom.args[0]) is int for atom in posed.options.values())
-    if are_numbers and re.fullmatch(r"-?[0-9]{1,18}", answer):
+    if are_numbers and re.fullmatch(r"[0-9]{1,18}", answer):
         return str(int(answer))
-    if _REGION_NAME.fullmatch(answer) and answer not in situation.regions:
-        raise StudioError(_no_region(answer, situation))
+    if REGION_NAME.fullmatch(answer) and answer not in situation.regions:
+        raise StudioError(no_region(answer, situation))
     # Without a module in the proofs, the options are only what is true now.
     is_open = not options or (situation.features is None and not are_numbers)
     if answer and is_open:
         return answer
-    nearest = difflib.get_close_matches(answer, options, n=1)
-    hint = f"did you mean {nearest[0]}?" if nearest else f"it can be {', '.join(options[:12])}"
-    raise StudioError(f"{variables[0].name} cannot be {answer!r}; {hint}")
-
-
-def _regions_named(goal: Term) -> set[str]:
-    if type(goal) is Struct:
-        return {name for arg in goal.args for name in _regions_named(arg)}
-    return {str(goal)} if isinstance(goal, str) and _REGION_NAME.fullmatch(goal) else set()
-
-
-def _no_region(name: str, situation: Situation) -> str:
-    known = ", ".join(situation.regions) or "none"
-    return f"{situation.image or 'the project'} has no region {name}; its regions are {known}"
+    raise StudioError(f"{variables[0].name} cannot be {answer!r}; {suggestion(answer, options)}")

@@ -9,7 +9,7 @@ from torch import nn
 
 from cmn_studio.engine.graph import Choice
 from cmn_studio.engine.questions import NO, YES
-from cmn_studio.engine.semantics import INTERACTIVE_BUDGET
+from cmn_studio.engine.semantics import INTERACTIVE_BUDGET, Budget
 from cmn_studio.errors import MissingInput
 from cmn_studio.explain import answers
 from cmn_studio.explain.views import Result
@@ -23,7 +23,7 @@ from cmn_studio.studio.views import Concept, Evaluation, Facts, Outcome, RegionV
 from cmn_studio.syntax.writer import write
 
 
-def brief_budget(semantics: str) -> int | None:
+def brief_budget(semantics: str) -> Budget | None:
     """For work that someone waits on, or that repeats for each sample."""
     return None if semantics == "exact" else INTERACTIVE_BUDGET
 

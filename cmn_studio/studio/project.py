@@ -25,6 +25,7 @@ from cmn_studio.project.store import Store
 from cmn_studio.studio.knowledge import Knowledge
 from cmn_studio.studio.supervision import answered
 from cmn_studio.studio.views import Evaluation, Facts, ModuleInfo, RegionView, Run
+from cmn_studio.words import counted
 
 if TYPE_CHECKING:
     from cmn_studio.modules.situation import Situation
@@ -75,7 +76,8 @@ class Project:
         self.close()
 
     def info(self) -> dict[str, int]:
-        clauses = self._knowledge.program().clauses
+        """Counts. A knowledge file that cannot be read adds none, and is among ``problems``."""
+        clauses = self._knowledge.readable_part({})[0].clauses
         stated = [c for c in clauses if indicator(c.heads[0]) not in (QUERY, *EVIDENCE)]
         facts = sum(clause.is_fact for clause in stated)
         return {**self.store.counts(), "facts": facts, "rules": len(stated) - facts}
@@ -225,8 +227,12 @@ class Project:
         return fine_tune(self._current(), modules, steps, every_correction)
 
     def keep(self, run: Run) -> None:
-        note = f"{', '.join(run.modules)} on {run.examples:,} examples"
+        note = f"{', '.join(run.modules)} on {counted(run.examples, 'example')}"
         commands.adopt_weights(self.store, run.weights, note)
+
+    def restore(self, version: int | None = None) -> None:
+        """Go back to adopted weights by their id, or else to the template's."""
+        commands.restore_weights(self.store, version)
 
     @cached_property
     def _situations(self) -> Situations:

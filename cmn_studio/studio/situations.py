@@ -1,6 +1,7 @@
 """Puts together the situation of a sample from a project's knowledge, labels and modules."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -99,21 +100,32 @@ class Situations:
         if facts == "labels" or (facts == "both" and not (image_of(sample) and self.features)):
             regions, known = self._labelled(notes)
             situation = self._situation(sample, self._without_modules, Seen(regions), known)
+            if OBJECT not in notes.complete:
+                amount = "only partly" if notes.labels else "not"
+                caveat = (
+                    f"{sample.name} is {amount} labelled, and what has no label counts as false"
+                )
+                situation = replace(situation, caveats=(caveat,))
             return situation, regions
-        seen = self.see(sample, notes, missed=facts == "both")
+        if notes.labels and not self.features:
+            raise StudioError(
+                f"the {self.store.template} template has no modules to see images with; "
+                "take the facts from labels (--facts labels)"
+            )
+        seen = self._see(sample, notes, missed=facts == "both")
         if facts == "modules":
             return self._situation(sample, self._with_modules, seen), seen.regions
         known = tuple(fact for fact in self._labelled(notes)[1] if not self._is_neural(fact))
         situation = self._situation(sample, self._with_modules, seen, known, labelling_of(notes))
         return situation, seen.regions
 
-    def for_labels(self, sample: Sample) -> tuple[Situation, Labelling]:
-        """What the modules alone make of all regions, labelled or detected, and what is true."""
+    def for_labels(self, sample: Sample) -> tuple[Situation, tuple[Region, ...]]:
+        """What the modules alone make of all regions, labelled or detected."""
         notes = self.store.annotations(sample.id)
-        seen = self.see(sample, notes, missed=True)
-        return self._situation(sample, self._with_modules, seen), labelling_of(notes)
+        seen = self._see(sample, notes, missed=True)
+        return self._situation(sample, self._with_modules, seen), seen.regions
 
-    def see(self, sample: Sample, notes: Annotations, *, missed: bool) -> Seen:
+    def _see(self, sample: Sample, notes: Annotations, *, missed: bool) -> Seen:
         return see(self.features, sample, notes.regions, missed=missed) if self.features else Seen()
 
     def _situation(

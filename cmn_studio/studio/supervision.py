@@ -19,7 +19,6 @@ class Supervision:
     """Every sample that may train, with or without labels."""
     held_out: list[Question]
     samples: dict[int, Sample]
-    unused_corrections: int
 
 
 def answered(question: Question) -> bool:
@@ -61,7 +60,6 @@ def divide(store: Store, *, every_correction: bool) -> Supervision:
         [sample for sample in pool if sample.inputs[0].path],
         held_out,
         samples,
-        sum(question.is_correction for question in held_out),
     )
 
 

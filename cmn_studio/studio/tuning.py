@@ -3,7 +3,7 @@
 import random
 import time
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -11,37 +11,32 @@ from torch import nn
 
 from cmn_studio.errors import MissingInput, StudioError
 from cmn_studio.learn import blame, training
-from cmn_studio.learn.examples import Example, answer_example, concept_example
-from cmn_studio.learn.replay import REPLAY_SAMPLES, replay_batch
+from cmn_studio.learn.replay import REPLAY_SAMPLES, replay_batches
 from cmn_studio.modules.devices import threads_for
 from cmn_studio.modules.situation import Situation
 from cmn_studio.modules.weights import dump_weights
-from cmn_studio.progress import checkpoint, track
+from cmn_studio.progress import track
 from cmn_studio.studio.inspection import by_sample, evaluate
-from cmn_studio.studio.labels import concept_label
+from cmn_studio.studio.lessons import Lessons, lessons_from
 from cmn_studio.studio.situations import Situations
 from cmn_studio.studio.supervision import Supervision, divide
 from cmn_studio.studio.views import ModuleInfo, Run
+from cmn_studio.words import counted, listed
 
-_MISSING = "{} sample(s) were left out because the image is missing."
-_UNREACHABLE = "{} answer(s) were left out because no output of the modules could give them."
-_APPROXIMATE = "{} answer(s) were too large for an exact circuit, and trained under product."
-_HELD_OUT = "{} correction(s) are on held-out images, and did not train."
 _MOST_BLAMING_SAMPLES = 100
 
 
 def module_infos(situations: Situations) -> list[ModuleInfo]:
     """Blame comes from the newest corrections, or where there are none from imported data."""
     data = divide(situations.store, every_correction=False)
-    asked = [question for question in data.questions if question.is_correction] or data.questions
-    newest = dict(list(by_sample(asked).items())[-_MOST_BLAMING_SAMPLES:])
-    labelled = [sample for sample in data.labelled if sample.id in newest or not newest]
-    questions = [question for some in newest.values() for question in some]
-    few = replace(data, questions=questions, labelled=labelled[:_MOST_BLAMING_SAMPLES])
+    corrections = [question for question in data.questions if question.is_correction]
+    newest = list(by_sample(corrections or data.questions).values())[-_MOST_BLAMING_SAMPLES:]
+    labelled = [] if corrections else data.labelled[:_MOST_BLAMING_SAMPLES]
+    few = replace(data, questions=[q for some in newest for q in some], labelled=labelled)
     modules = _trainable(situations.modules)
-    examples = _examples(situations, few, Counter()) if modules else []
-    revised = blame.revised_beliefs(training.make_batches(examples), situations.modules)
-    shares = blame.blame(revised, modules)
+    lessons = lessons_from(situations, few) if modules else Lessons()
+    batches = training.make_batches(lessons.corrections or lessons.imported)
+    shares = blame.blame(blame.revised_beliefs(batches, situations.modules), modules)
     suspects = blame.suspected(shares)
     return [
         ModuleInfo(
@@ -59,25 +54,36 @@ def fine_tune(
     trainable = _trainable(modules)
     _check_request(trainable, chosen, steps)
     data = divide(situations.store, every_correction=every_correction)
-    notes = Counter({_HELD_OUT: data.unused_corrections})
-    examples = _examples(situations, data, notes)
-    remarks = tuple(note.format(count) for note, count in notes.items() if count)
-    if not examples:
+    lessons = lessons_from(situations, data)
+    notes = [*_held_out_notes(data), *lessons.notes()]
+    if not (lessons.corrections or lessons.imported):
         advice = "there is nothing to train on: correct an answer on a training image first."
-        raise StudioError(" ".join([advice, *remarks]))
-    batches = training.make_batches(examples)
-    revised = blame.revised_beliefs(batches, modules)
-    chosen = chosen or blame.suspected(blame.blame(revised, trainable)) or list(trainable)
-    replay = replay_batch(_some_training_samples(situations, data), chosen, revised)
+        raise StudioError(" ".join([advice, *notes]))
+    corrections, imported = map(training.make_batches, (lessons.corrections, lessons.imported))
     with threads_for(modules.values()):
-        tuned = training.fine_tune(batches, modules, chosen, replay, steps)
+        revised = blame.revised_beliefs(corrections or imported, modules)
+        chosen = chosen or blame.suspected(blame.blame(revised, trainable)) or list(trainable)
+        replay = replay_batches(_some_training_samples(situations, data), chosen, revised)
+        curriculum = training.Curriculum(corrections, imported, replay)
+        tuned = training.fine_tune(curriculum, modules, chosen, steps)
+        if unmet := [example.name for example in training.unmet(corrections, tuned)]:
+            notes.append(f"Still less likely than not, though corrected: {listed(unmet)}.")
     before, after = (
         evaluate(situations, data.held_out, "modules", "auto", used, f"Held-out questions, {when}")
         for when, used in (("before", modules), ("after", tuned))
     )
     weights = {name: dump_weights(tuned[name]) for name in chosen}
-    count, seconds = sum(len(batch.examples) for batch in batches), time.perf_counter() - started
-    return Run(tuple(chosen), count, remarks, seconds, before, after, weights)
+    seconds = time.perf_counter() - started
+    return Run(tuple(chosen), curriculum.examples, tuple(notes), seconds, before, after, weights)
+
+
+def _held_out_notes(data: Supervision) -> Iterator[str]:
+    unused = Counter(data.samples[q.sample_id].split for q in data.held_out if q.is_correction)
+    if unused["test"]:
+        yield f"Held out, as test images never train: {counted(unused['test'], 'correction')}."
+    if unused["val"]:
+        corrections = counted(unused["val"], "correction")
+        yield f"Held out, on val images: {corrections}; train --keep would use them."
 
 
 def _some_training_samples(situations: Situations, data: Supervision) -> list[Situation]:
@@ -105,26 +111,3 @@ def _check_request(
         raise StudioError(f"{unknown}choose among {', '.join(trainable)}")
     if steps is not None and steps < 1:
         raise StudioError("a run needs at least one step")
-
-
-def _examples(situations: Situations, data: Supervision, notes: Counter[str]) -> list[Example]:
-    questions = by_sample(data.questions)
-    labelled = {sample.id for sample in data.labelled}
-    examples: list[Example | None] = []
-    for sample_id in track(sorted(labelled | questions.keys()), "Preparing examples"):
-        try:
-            situation, labelling = situations.for_labels(data.samples[sample_id])
-        except MissingInput:
-            notes[_MISSING] += 1
-            continue
-        if sample_id in labelled:
-            examples.append(concept_example(situation, labelling))
-        for question in questions.get(sample_id, ()):
-            checkpoint()
-            query, answer = question.query or "", question.answer or ""
-            is_label = question.is_correction and concept_label(situations.program, query, answer)
-            if not (is_label and sample_id in labelled):
-                examples.append(example := answer_example(situation, query, answer))
-                notes[_UNREACHABLE] += example is None
-                notes[_APPROXIMATE] += example is not None and not example.inference.exact
-    return [example for example in examples if example]

@@ -42,7 +42,7 @@ def test_faults_give_a_located_message_and_exit_code_2(cli, tmp_path):
     assert "absent.pl" in cli("solve", tmp_path / "absent.pl", code=2)
     assert "not a CMN Studio project" in cli("info", tmp_path, code=2)
     assert "no template named" in cli("new", tmp_path / "p", "--template", "nope", code=2)
-    assert "did you mean solve" in cli("solv", code=2)
+    assert "did you mean solve" in cli("solv", rules, code=2)
     rules.write_text("0.5::a. query(a).")
     assert "cannot be used" in cli("solve", rules, "--device", "abacus", code=2)
     assert "not supported" in cli("solve", rules, "--semantics", "wishful", code=2)
@@ -70,7 +70,21 @@ def test_the_whole_loop_on_the_demo(cli, tmp_path):
     assert (trained["modules"], trained["adopted"]) == (["color_net"], True)
     assert cli("evaluate", demo, "--json")["accuracy"] == trained["accuracy_after"]
     assert trained["accuracy_after"] > trained["accuracy_before"] == before["accuracy"]
+    assert cli("info", demo, "--json")["weights"][0]["in_use"]
+    cli("restore", demo)
+    assert not cli("info", demo, "--json")["weights"][0]["in_use"]
+    cli("undo", demo)
     assert cli("undo", demo, "--json")["undone"] == "Adopt fine-tuned weights"
+
+
+def test_info_lists_a_faulty_rule_and_labels_need_to_be_asked_for(cli, tmp_path):
+    cli("new", project := tmp_path / "blank")
+    (scenes := tmp_path / "scenes.json").write_text(json.dumps({"scenes": [true_scene("a.jpg")]}))
+    cli("import", project, scenes)
+    assert "--facts labels" in cli("ask", project, "object(X)", code=2)
+    assert len(cli("ask", project, "object(X)", "--facts", "labels", "--json")["answers"]) > 4
+    (project / "knowledge" / "bad.pl").write_text("foo(X) :- bar(X")
+    assert "bad.pl:1:15" in cli("info", project, "--json")["problems"][0]
 
 
 def test_projects_are_made_and_described_without_torch_or_qt(tmp_path):

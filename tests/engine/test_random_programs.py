@@ -76,7 +76,7 @@ def test_past_the_budget_the_interval_holds_the_truth(rules, seed):
 @given(worlds.programs(), SEEDS)
 def test_the_fused_and_plain_sweeps_agree_on_a_batch_of_different_circuits(rules, seed):
     model = model_of(rules)
-    parts = [model._compile(f"{head}(X)").inference.circuit for head in "pqst"]
+    parts = [model.compiled(f"{head}(X)").inference.circuit for head in "pqst"]
     circuit = concatenate(parts)
     torch.manual_seed(seed)
     weights = torch.rand(3, circuit.weights).double()

@@ -104,3 +104,15 @@ def test_problems_are_found_in_drafts_and_the_vocabulary_is_typed(project):
     assert (problem.position.line, problem.position.column) == (2, 6)
     kinds = {p.name: [argument.kind for argument in p.arguments] for p in project.vocabulary()}
     assert kinds == {"color": ["region", "name"], "cool": ["region"]}
+
+
+@pytest.mark.parametrize(
+    ("query", "facts", "hint"),
+    [
+        ("color(X, redd)", "modules", "color has no value redd; did you mean red?"),
+        ("cool(o7)", "modules", "rgb.png has no region o7; its regions are o0, o1, o2"),
+        ("cool(X)", "labels", "rgb.png is not labelled, and what has no label counts as false"),
+    ],
+)
+def test_a_zero_that_means_nothing_says_why(project, query, facts, hint):
+    assert project.ask(query, "rgb.png", facts=facts)[0].hints == (hint,)

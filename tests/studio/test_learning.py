@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 import cmn_studio as cmn
@@ -33,6 +35,8 @@ def test_a_denial_rules_out_one_value(project):
         ("color(o2, C)", "bleu", "did you mean blue"),
         ("color(o7, C)", "blue", "no region o7; its regions are o0, o1, o2"),
         ("cool(X)", "o9", "no region o9"),
+        ("color(o1, redd)", "yes", "color has no value redd; did you mean red"),
+        (COOL, "-1", "N cannot be '-1'"),
         ("cool(o1)", "3", "yes or no"),
         (COOL, "many", "N cannot be 'many'"),
         ("color(X, C)", "red", "asks for X and C"),
@@ -62,7 +66,7 @@ def test_corrected_answers_train_through_the_reasoner_and_only_keeping_changes_a
 
 def test_test_images_never_train(project):
     project.correct("color(o0, C)", "brg.png", "blue")
-    with pytest.raises(cmn.StudioError, match=r"nothing to train on.*held-out"):
+    with pytest.raises(cmn.StudioError, match=r"nothing to train on.*test images never train"):
         project.fine_tune(every_correction=True)
 
 
@@ -71,10 +75,25 @@ def test_an_answer_out_of_reach_is_stored_but_reported(project):
     project.correct(COOL, "bbr.png", 2)
     run = project.fine_tune(steps=2)
     assert run.examples == 1
-    assert "1 answer(s) were left out" in run.notes[0]
+    assert f"could give the answer: {COOL} = 7 on rgb.png" in run.notes[0]
+    assert f"though corrected: {COOL} = 2 on bbr.png" in run.notes[1]
 
 
 def test_damaged_weights_are_named(project):
     commands.adopt_weights(project.store, {"color_net": b"not weights"}, "damaged")
     with pytest.raises(cmn.StudioError, match="cannot load the weights"):
         project.ask("cool(X)", "rgb.png")
+
+
+def test_a_few_corrections_are_not_drowned_by_imported_data(project, tmp_path):
+    greens = [
+        {"image_filename": "gbg.png", "query": f"color(o0, green), {n} > 0", "answer": "yes"}
+        for n in range(1, 200)
+    ]
+    (tmp_path / "greens.json").write_text(json.dumps({"questions": greens}))
+    project.import_paths([tmp_path / "greens.json"])
+    project.correct("color(o2, C)", "rgb.png", "green")
+    project.correct("color(o2, blue)", "rgb.png", "yes")
+    project.keep(run := project.fine_tune(steps=300))
+    assert (run.examples, run.notes) == (200, ())
+    assert best(project, "color(o2, C)", "rgb.png") == "blue"

@@ -1,0 +1,100 @@
+"""How the numbers that modules return become the weights of choices."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from cmn_studio.engine.circuit import Indices, Values
+from cmn_studio.engine.graph import Choice
+from cmn_studio.errors import StudioError
+
+SUM_TOLERANCE = 1e-2
+"""Half-precision softmax rows are off by about this much."""
+
+
+@dataclass(frozen=True, eq=False)
+class Intake:
+    """Weight ``j`` is ``bases[j] + signs[j] * raw[columns[j]]``, over the sum for its choice.
+
+    That one formula gives a module's probability, its complement and a constant, whose column
+    is the one past the last. With no ``choices``, the raw numbers are the weights already.
+    """
+
+    choices: Sequence[Choice]
+    offsets: Indices
+    columns: Indices
+    signs: Values
+    bases: Values
+    _tensors: dict[torch.device, list[Tensor]] = field(default_factory=dict)
+
+    @property
+    def arrays(self) -> tuple[Indices, Indices, Values, Values]:
+        return self.offsets, self.columns, self.signs, self.bases
+
+    def tensors(self, device: torch.device) -> list[Tensor]:
+        """Each weight's choice, column, sign and base."""
+        if device not in self._tensors:
+            owners = np.repeat(np.arange(len(self.choices)), np.diff(self.offsets))
+            arrays = owners, *self.arrays[1:]
+            self._tensors[device] = [torch.from_numpy(array).to(device) for array in arrays]
+        return self._tensors[device]
+
+
+class Feed(NamedTuple):
+    """Raw numbers for a batch of ``size``. Each part flattens to a row per sample."""
+
+    intake: Intake
+    parts: Sequence[Tensor]
+    size: int
+    device: torch.device
+
+    @staticmethod
+    def of(weights: Feed | Tensor) -> Feed:
+        if isinstance(weights, Feed):
+            return weights
+        return Feed(_as_they_are(weights.shape[1]), [weights], len(weights), weights.device)
+
+    def weights(self) -> Tensor:
+        """Float64 ``[batch, weights]``. Raises if a module's numbers are no probabilities."""
+        rows = [part.reshape(self.size, width(part, self.size)).double() for part in self.parts]
+        if rows and not self.intake.choices:
+            return rows[0]
+        zeros = torch.zeros(self.size, 1, dtype=torch.float64, device=self.device)
+        raw = torch.cat([*rows, zeros], dim=1)
+        owners, columns, signs, bases = self.intake.tensors(self.device)
+        weights = torch.addcmul(bases, signs, raw.index_select(1, columns))
+        totals = zeros.expand(-1, len(self.intake.choices)).index_add(1, owners, weights)[:, owners]
+        valid = (weights >= 0) & ((totals - 1).abs() < SUM_TOLERANCE)
+        # Looking at the result would stall a CUDA graph's capture.
+        if not (valid.is_cuda and torch.cuda.is_current_stream_capturing()) and not valid.all():
+            raise self._fault(raw.detach(), totals.detach(), *(~valid).nonzero()[0].tolist())
+        return weights / totals
+
+    def _fault(self, raw: Tensor, totals: Tensor, sample: int, weight: int) -> StudioError:
+        intake = self.intake
+        number = int(np.searchsorted(intake.offsets, weight, side="right")) - 1
+        choice, own = intake.choices[number], slice(*intake.offsets[number : number + 2])
+        given = raw[sample, intake.columns[own].tolist()].tolist()
+        if wrong := [value for value in given if not 0 <= value <= 1]:
+            fault = f"{wrong[0]:.4g}, which is no probability; end it with a softmax or sigmoid"
+        else:
+            fault = f"a choice that sums to {totals[sample, weight]:.4g}; end it with a softmax"
+        source = choice.module or "a learnable weight"
+        return StudioError(f"{source} returned {fault}", choice.clause.position)
+
+
+def width(part: Tensor, size: int) -> int:
+    return part.numel() // size
+
+
+@lru_cache(maxsize=64)
+def _as_they_are(count: int) -> Intake:
+    columns = np.arange(count, dtype=np.int32)
+    return Intake((), np.zeros(1, np.int32), columns, np.ones(count), np.zeros(count))

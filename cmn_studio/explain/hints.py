@@ -1,0 +1,51 @@
+"""Points out names in a query that can match nothing, which would otherwise be a silent zero."""
+
+import difflib
+import re
+from collections.abc import Iterator
+
+from cmn_studio.logic import goals
+from cmn_studio.logic.terms import Struct, Term, arguments, indicator, is_ground, split_list
+from cmn_studio.modules.situation import Situation
+from cmn_studio.syntax.writer import write
+
+REGION_NAME = re.compile(r"o[0-9]+")
+
+
+def unknown_names(situation: Situation, query: Term) -> list[str]:
+    absent = sorted(regions_named(query) - set(situation.regions)) if situation.image else []
+    faults = [no_region(name, situation) for name in absent]
+    return list(dict.fromkeys([*faults, *_unknown_values(situation, query)]))
+
+
+def regions_named(term: Term) -> set[str]:
+    names, pending = set(), [term]
+    for part in pending:
+        if type(part) is Struct:
+            pending.extend(part.args)
+        elif isinstance(part, str) and REGION_NAME.fullmatch(part):
+            names.add(str(part))
+    return names
+
+
+def no_region(name: str, situation: Situation) -> str:
+    known = ", ".join(situation.regions) or "none"
+    return f"{situation.image or 'the project'} has no region {name}; its regions are {known}"
+
+
+def suggestion(given: str, known: list[str]) -> str:
+    nearest = difflib.get_close_matches(given, known, n=1)
+    return f"did you mean {nearest[0]}?" if nearest else f"it can be {', '.join(known[:12])}"
+
+
+def _unknown_values(situation: Situation, query: Term) -> Iterator[str]:
+    """Only where one module alone defines a predicate are its values all known."""
+    defined = situation.grounder.base.program.predicates
+    for goal in goals.calls(query, defined):
+        clauses = defined.get(indicator(goal), ())
+        if len(clauses) == 1 and (neural := clauses[0].neural) and neural.values is not None:
+            values = split_list(neural.values)[0]
+            for place, given in zip(arguments(clauses[0].heads[0]), arguments(goal), strict=True):
+                if place == neural.output and values and is_ground(given) and given not in values:
+                    hint = suggestion(write(given), [write(value) for value in values])
+                    yield f"{indicator(goal)[0]} has no value {write(given)}; {hint}"
