@@ -55,10 +55,9 @@ def info(folder: Folder, as_json: Json = False) -> None:
     lines = [f"{'template':<12}{template:>10}"]
     lines += [f"{kind:<12}{count:>10,}" for kind, count in counts.items()]
     lines += [f"\n{title}\n  {query}" for title, query in queries.items()]
-    lines += [
-        f"\nweights {v['version']}{' (in use)' if v['in_use'] else ''}: {v['note']}"
-        for v in weights
-    ]
+    for version in weights:
+        in_use = " (in use)" if version["in_use"] else ""
+        lines.append(f"\nweights {version['version']}{in_use}: {version['note']}")
     lines += [f"\nproblem: {problem}" for problem in problems]
     emit(
         as_json,

@@ -1,5 +1,6 @@
 """The min-max and Łukasiewicz semantics: gates as operations on degrees of truth."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -22,14 +23,14 @@ class _Degrees(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, weights: Tensor, gates: Gates, lukasiewicz: bool) -> Tensor:
         rows = np.ascontiguousarray(weights.numpy(force=True))
-        ctx.call = gates.code, gates.offsets, gates.roots, lukasiewicz, rows
-        return torch.from_numpy(_run(*ctx.call, np.zeros((len(rows), 0)))[0]).to(weights.device)
+        ctx.run = partial(_run, *gates.arrays, lukasiewicz, rows)
+        return torch.from_numpy(ctx.run(np.zeros((len(rows), 0)))[0]).to(weights.device)
 
     @staticmethod
     @once_differentiable
     def backward(ctx: Any, by_degree: Tensor) -> tuple[Tensor, None, None]:
         seeds = np.ascontiguousarray(by_degree.numpy(force=True))
-        return torch.from_numpy(_run(*ctx.call, seeds)[1]).to(by_degree.device), None, None
+        return torch.from_numpy(ctx.run(seeds)[1]).to(by_degree.device), None, None
 
 
 @helper

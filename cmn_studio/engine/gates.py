@@ -44,6 +44,10 @@ class Gates:
     choices: tuple[Choice, ...]
     offsets: Indices
 
+    @property
+    def arrays(self) -> tuple[Indices, Indices, Indices]:
+        return self.code, self.offsets, self.roots
+
 
 def lower(roots: Sequence[Node], given: Node | None = None, *, unroll: bool = False) -> Gates:
     """Gates for the roots. With ``given``, each is joined with it, and it is the last root.

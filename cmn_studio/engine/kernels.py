@@ -191,7 +191,7 @@ def _holds_tiny_value(slots: Slots, count: int) -> bool:
         value = to_floats(get(slots, slot))
         positive = if_greater(value, splat(0.0), splat(1), found)
         found = if_greater(splat(_SMALLEST_SAFE), value, positive, found)
-    return any_bit(found)
+    return bool(any_bit(found))
 
 
 @kernel

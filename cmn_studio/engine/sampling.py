@@ -58,7 +58,7 @@ class _Sample(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, weights: Tensor, gates: Gates, worlds: int, seed: int) -> Tensor:
         ctx.rows = np.ascontiguousarray(weights.numpy(force=True))
-        ctx.program = gates.code, gates.offsets, gates.roots
+        ctx.gates = gates
         ctx.state = np.random.SeedSequence(seed).generate_state(2 * LANES, np.uint64)
         ctx.state = ctx.state.view(np.int64).reshape(2, LANES)
         hits = np.zeros((len(weights), len(gates.roots)))
@@ -66,7 +66,7 @@ class _Sample(torch.autograd.Function):
             for done in range(0, worlds, WORLDS):
                 checkpoint()
                 _count(
-                    *ctx.program,
+                    *gates.arrays,
                     row,
                     ctx.state,
                     min(worlds - done, WORLDS) // WORLDS_PER_ROUND,
@@ -77,12 +77,13 @@ class _Sample(torch.autograd.Function):
     @staticmethod
     @once_differentiable
     def backward(ctx: Any, by_share: Tensor) -> tuple[Tensor, None, None, None]:
+        gates: Gates = ctx.gates
         gradients = np.zeros_like(ctx.rows)
         seeds = np.ascontiguousarray(by_share.numpy(force=True))
         for row, own_seeds, gradient in zip(ctx.rows, seeds, gradients, strict=True):
             checkpoint()
             if own_seeds.any():
-                _flip(*ctx.program, row, ctx.state, own_seeds, gradient)
+                _flip(*gates.arrays, row, ctx.state, own_seeds, gradient)
         return torch.from_numpy(gradients).to(by_share.device), None, None, None
 
 

@@ -42,7 +42,7 @@ _LLVM = {
 @register_model(_VectorType)
 class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, vector: _VectorType) -> None:
-        super().__init__(manager, vector, _LLVM[vector])
+        super().__init__(manager, vector, _LLVM[vector])  # type: ignore[no-untyped-call]
 
 
 def _vector_of(element: Any) -> _VectorType:
