@@ -79,7 +79,7 @@ def assert_agrees_with_the_plain_sweep(circuit, weights):
 @given(worlds.programs(), st.integers(0, 1000))
 def test_it_agrees_with_the_plain_sweep_on_a_batch_of_different_circuits(rules, seed):
     model = cmn.Model(cmn.Program.from_text(worlds.source(rules)))
-    circuit = concatenate([model._compile(f"{head}(X)").inference.circuit for head in "pqst"])
+    circuit = concatenate([model.compiled(f"{head}(X)").inference.circuit for head in "pqst"])
     assert_agrees_with_the_plain_sweep(circuit, random_weights(circuit, seed))
 
 

@@ -82,8 +82,8 @@ def hand_written(task: Task) -> Contestant:
 
 def klay(task: Task) -> Contestant:
     """KLay gets our circuit and its ready float32 weights, so it pays for no module or check."""
-    compiled = task.model._compile(task.workload.query)
-    weights = compiled.weigher(task.workload.modules, task.inputs, task.device)
+    compiled = task.model.compiled(task.workload.query)
+    weights = compiled.weigher(task.workload.modules, task.inputs, task.device).weights()
     graphs = task.device.type == "cuda"
     if graphs:
         torch.compiler.reset()  # Past a few circuits, torch would silently stop compiling them.

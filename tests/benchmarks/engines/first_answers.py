@@ -116,7 +116,7 @@ def _start(workload: Workload, semantics: str, device: torch.device, cache: str)
     answering, result = timed(ask, device)
     processor = time.process_time() - processor
     again = min(timed(ask, device)[0] for _ in range(_REPEATS))
-    circuit = model._compile(workload.query).inference.circuit
+    circuit = model.compiled(workload.query).inference.circuit
     nodes, terms = (circuit.rows, len(circuit.left)) if circuit else (0, 0)
     bounded = torch.stack([result.probabilities, result.low, result.high]).permute(2, 0, 1)
     answers = dict(zip(map(str, result.answers), bounded.tolist(), strict=True))
