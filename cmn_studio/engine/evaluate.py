@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from cmn_studio.engine import kernels, sweep
+from cmn_studio.engine import gpu, kernels, sweep
 from cmn_studio.engine.circuit import Circuit, Values
 from cmn_studio.engine.intake import Feed, width
 from cmn_studio.engine.numbers import EXTENDED, PLAIN
@@ -36,7 +36,9 @@ def evaluate(
     if fused and feed.device.type == "cpu":
         values, logs = _Fused.apply(circuit, feed, dtype, *feed.parts)  # type: ignore[no-untyped-call]
     else:
-        values, logs = (roots.to(dtype) for roots in sweep.evaluate(circuit, feed.weights()))
+        ready = feed.weights()
+        found = gpu.evaluate(circuit, ready) if fused and feed.device.type == "cuda" else None
+        values, logs = (roots.to(dtype) for roots in found or sweep.evaluate(circuit, ready))
     return values, logs
 
 

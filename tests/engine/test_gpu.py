@@ -6,6 +6,7 @@ import subprocess
 import sys
 import warnings
 from importlib.util import find_spec
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -18,6 +19,7 @@ from cmn_studio.engine import gpu
 from cmn_studio.engine.circuit import FIRST_WEIGHT, ONE, ZERO, Circuit, concatenate
 from cmn_studio.engine.evaluate import evaluate
 from cmn_studio.engine.gpu_schedule import WIDTHS, schedule
+from cmn_studio.engine.intake import Feed
 from tests.engine import worlds
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
@@ -200,6 +202,18 @@ def test_a_cuda_graph_replays_both_passes():
     given_weights.copy_(tensor([[0.125, 0.25]]).detach())
     graph.replay()
     assert gradient.tolist() == [[0.25, 0.125]]
+
+
+def test_a_feed_on_a_gpu_takes_one_launch_each_way(monkeypatch):
+    circuit, weights = product_of(2), torch.tensor([[0.5, 0.25]], device=DEVICE, requires_grad=True)
+    # The feed's own word on its device chooses the kernels, so the interpreter can stand in.
+    feed = Feed.of(weights)._replace(device=torch.device("cuda"))
+    evaluate(circuit, feed)
+    monkeypatch.setattr(gpu, "_launch", launch := Mock(wraps=gpu._launch))
+    values, _ = evaluate(circuit, feed, torch.float32)
+    assert (values.dtype, values.item()) == (torch.float32, 0.125)
+    assert torch.autograd.grad(values, weights)[0].tolist() == [[0.25, 0.5]]
+    assert launch.call_count == 2
 
 
 COMPILE = """
