@@ -46,6 +46,8 @@ class TourStop:
     panel: Panel
     image: str | None = None
     query: str | None = None
+    expected: str | None = None
+    """The right answer, from which the gradient flow and the suspects start."""
 
 
 @dataclass(frozen=True)

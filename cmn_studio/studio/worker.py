@@ -8,11 +8,13 @@ import sys
 from collections import Counter, deque
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from queue import SimpleQueue
 from threading import RLock, Thread
 
 from cmn_studio.errors import StudioError
 from cmn_studio.studio.worker_messages import (
+    Begun,
     Call,
     Cancel,
     Died,
@@ -86,6 +88,11 @@ class Worker:
                 self._open.pop(reply.id, None)
                 self._deaths.pop(reply.id, None)
                 self._cancelled.discard(reply.id)
+        elif isinstance(begun := reply.progress.detail, Begun):
+            with self._lock:
+                call = replace(self._open[reply.id].call, begun_at=begun.revision)
+                self._open[reply.id] = Request(reply.id, call)
+            return
         self.listener(reply)
 
     def _recover(self, reason: str, had_replied: bool) -> None:

@@ -39,7 +39,8 @@ class Call:
     """``operation`` names a function of ``worker_operations`` or a method of ``Project``.
 
     A ``durable`` call holds a user's work: it outlives a crash of the worker, and is finished
-    even when the window goes away.
+    even when the window goes away. ``begun_at`` is the project's revision when an earlier worker
+    began it.
     """
 
     lane: Lane
@@ -48,6 +49,14 @@ class Call:
     arguments: tuple[Any, ...] = ()
     options: Mapping[str, Any] = field(default_factory=dict)
     durable: bool = False
+    begun_at: int | None = None
+
+
+@dataclass(frozen=True)
+class Begun:
+    """The detail of a ``Progress`` sent just before an edit that must not happen twice."""
+
+    revision: int
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,17 @@ from threading import Event, Lock
 from typing import Any
 
 from cmn_studio.errors import StudioError
-from cmn_studio.progress import checkpoint
+from cmn_studio.progress import Progress, checkpoint, report
 from cmn_studio.project import commands
 from cmn_studio.project.records import Question
 from cmn_studio.project.store import Store
 from cmn_studio.studio.project import Project
-from cmn_studio.studio.worker_messages import Call, Lane
+from cmn_studio.studio.worker_faults import at_its_cause
+from cmn_studio.studio.worker_messages import Begun, Call, Lane
 from cmn_studio.studio.worker_views import Catalogue, Opening, Overview
+
+_ONCE_ONLY = ("correct", "delete_correction", "delete_query", "keep", "undo", "redo")
+"""Edits that would act again, or fail, if they were repeated."""
 
 _loading = Lock()
 _loaded = Event()
@@ -29,11 +33,19 @@ class Operator:
         self._project: Project | None = None
 
     def run(self, call: Call) -> Any:
+        try:
+            return self._run(call)
+        except StudioError as error:
+            raise at_its_cause(error, {}) from None
+
+    def _run(self, call: Call) -> Any:
         if call.operation == "create":
             return Project.create(call.folder, *call.arguments).close()
         project = self._open(call.folder)
         if call.lane not in (Lane.EDITS, Lane.READS) or call.operation == "correct":
             _load_libraries(project)
+        if call.operation in _ONCE_ONLY and not _begin(call, project.store):
+            return None
         if function := _FUNCTIONS.get(call.operation):
             return function(project, *call.arguments, **call.options)
         if command := _COMMANDS.get(call.operation):
@@ -47,6 +59,15 @@ class Operator:
                 self._project.close()
             self._folder, self._project = folder, opened
         return self._project
+
+
+def _begin(call: Call, store: Store) -> bool:
+    """False if an earlier worker stored this edit, and died before it could say so."""
+    revision = store.revision()
+    if call.begun_at is not None and revision == call.begun_at + 1:
+        return False
+    report(Progress("saving", 0, 1, Begun(revision)))
+    return True
 
 
 def _load_libraries(project: Project) -> None:
@@ -131,18 +152,25 @@ def save_knowledge(store: Store, name: str, text: str, base: str | None) -> bool
 def predictions(
     project: Project, image: str, questions: Sequence[Question], **reasoning: Any
 ) -> Mapping[int, str | None]:
-    """The model's answer to each question, by its id."""
+    """The model's answer to each question, by its id. Those that cannot be asked are left out."""
     found: dict[int, str | None] = {}
     for question in questions:
         checkpoint()
-        found[question.id] = None
         with suppress(StudioError):  # Loading the question shows why nothing answers it.
             (result,) = project.ask(question.query or "", image, interactive=True, **reasoning)
             found[question.id] = result.best
     return found
 
 
-_FUNCTIONS: dict[str, Callable[..., Any]] = {"opening": opening, "predictions": predictions}
+def problems(project: Project, drafts: Mapping[str, str]) -> list[StudioError]:
+    return [at_its_cause(problem, drafts) for problem in project.problems(drafts)]
+
+
+_FUNCTIONS: dict[str, Callable[..., Any]] = {
+    "opening": opening,
+    "predictions": predictions,
+    "problems": problems,
+}
 
 _COMMANDS: dict[str, Callable[..., Any]] = {
     "overview": overview,

@@ -26,7 +26,10 @@ _FACTS_TIP = (
     "Where facts about images come from: the modules alone, the stored labels alone, "
     "or labels where they exist and modules elsewhere"
 )
-_SEMANTICS_TIP = "How truth values combine. Auto is exact where that fits, or gives an interval"
+_SEMANTICS_TIP = (
+    "How truth values combine. Auto is exact where that fits, or gives an interval. "
+    "Top-k gives a lower bound. The others below it approximate, with no bound on their error"
+)
 
 
 class ToolBar(QToolBar):
@@ -94,7 +97,11 @@ class StatusBar(QStatusBar):
         self._soon.timeout.connect(self._follow)
         studio.workspace.informed.connect(self._say)
         studio.workspace.opened.connect(lambda: self._say(""))
-        for signal in (studio.link.tasks_changed, studio.knowledge.drafts_changed):
+        for signal in (
+            studio.link.tasks_changed,
+            studio.knowledge.drafts_changed,
+            studio.training.changed,
+        ):
             signal.connect(self._schedule)
         self._follow()
 
@@ -116,6 +123,8 @@ class StatusBar(QStatusBar):
             self.saved.say("Not saved", "bad")
         elif studio.link.is_saving or studio.knowledge.drafts:
             self.saved.say("Saving…", "muted")
+        elif studio.training.is_undecided:
+            self.saved.say("Run not kept", "warning")
         else:
             self.saved.say("Saved" if studio.workspace.folder else "", "muted")
 
@@ -123,11 +132,16 @@ class StatusBar(QStatusBar):
         studio, inspection = self._studio, self._studio.inspection
         facts = [studio.device] if studio.device else []
         facts.append(f"{inspection.reasoning['semantics']} semantics")
-        if inspection.seconds is not None:
+        if inspection.seconds is not None and not inspection.stale:
             facts.append(f"answered in {inspection.seconds * 1000:,.0f} ms")
         if (evaluation := studio.verdicts.evaluation) and evaluation.outcomes:
             questions = wording.counted(len(evaluation.outcomes), "question")
             facts.append(f"{evaluation.errors:,} of {questions} wrong")
+        elif studio.verdicts.errors:
+            facts.append("marks of wrong answers out of date")
+        if studio.workspace.row_of:
+            corrections = sum(studio.workspace.overview.corrections.values())
+            facts.append(wording.counted(corrections, "correction"))
         return facts
 
     def _show_task(self) -> None:

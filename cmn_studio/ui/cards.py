@@ -54,6 +54,8 @@ class TourCard(QFrame):
         self._show(index)
         stop = self._workspace.tour[index]
         self._studio.inspect(stop.image, stop.query, stop.panel)
+        if stop.expected is not None:
+            self._studio.blame.choose(stop.expected)
 
     def _show(self, index: int) -> None:
         self._index, stops = index, self._workspace.tour

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QFormLayout, QLineEdit, QWid
 from cmn_studio.errors import StudioError
 from cmn_studio.plugin import load_template, template_names
 from cmn_studio.ui.places import IMAGE_FOLDER_TEMPLATE, Destination
+from cmn_studio.ui.state.training import Training
 from cmn_studio.ui.widgets.controls import Choice, Label, button, column, icon_button, row
 
 
@@ -22,10 +23,11 @@ class _Dialog(QDialog):
         self.form.setSpacing(8)
         self.confirm = button(verb, self.accept, primary=True)
         self.confirm.setDefault(True)
-        buttons = row(None, button("Cancel", self.reject), self.confirm)
+        self.cancel = button("Cancel", self.reject)
+        self.buttons = row(None, self.cancel, self.confirm)
         layout = column(margins=(16, 16, 16, 12), gap=14)
         layout.addLayout(self.form)
-        layout.addLayout(buttons)
+        layout.addLayout(self.buttons)
         self.setLayout(layout)
 
 
@@ -54,6 +56,40 @@ def ask_paths(
     dialog.setFileMode(modes.Directory if folder else modes.ExistingFiles)
     dialog.accepted.connect(lambda: then([Path(name) for name in dialog.selectedFiles()]))
     dialog.open()
+
+
+class OpenRunDialog(_Dialog):
+    """Stands between the user and whatever would lose a run. ``leave`` is that step."""
+
+    def __init__(self, parent: QWidget, training: Training, leave: Callable[[], object]) -> None:
+        super().__init__(parent, "Keep the New Weights?", "Keep")
+        self._training, self._leave = training, leave
+        self.text = Label(wrap=True)
+        self.discard = button("Discard", self._discard)
+        self.discard.setAutoDefault(False)
+        self.buttons.insertWidget(0, self.discard)
+        self.form.addRow(self.text)
+        self.accepted.connect(lambda: training.keep(leave))
+        training.changed.connect(self._follow)
+        self._follow()
+
+    def _follow(self) -> None:
+        run = self._training.run
+        self.confirm.setEnabled(run is not None)
+        if run is None:
+            running = "Fine-tuning is still running. Wait to keep its weights, or discard the run."
+            self.text.say(running if self._training.task else self._training.message)
+            return
+        errors = f" Held-out errors go from {run.before.errors:,} to {run.after.errors:,}."
+        self.text.say(
+            f"The fine-tuned {', '.join(run.modules)} will be lost unless you keep the run."
+            + (errors if run.after.outcomes else "")
+        )
+
+    def _discard(self) -> None:
+        # The run goes with the project, so it stays if another one fails to open.
+        self.reject()
+        self._leave()
 
 
 class NewProjectDialog(_Dialog):

@@ -1,4 +1,4 @@
-"""Every command of the window, declared once with its menu, keys, icon and condition."""
+"""The window's commands, each declared once with its menu, keys, icon and condition."""
 
 from __future__ import annotations
 
@@ -6,9 +6,12 @@ from functools import partial
 from importlib import metadata
 from typing import TYPE_CHECKING
 
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit
+
 from cmn_studio.plugin import Split
 from cmn_studio.ui import dialogs, places
 from cmn_studio.ui.actions import Command, Menu
+from cmn_studio.ui.learning_menus import correct_menu, train_menu
 from cmn_studio.ui.style import theme
 
 if TYPE_CHECKING:
@@ -16,14 +19,15 @@ if TYPE_CHECKING:
 
 
 def menus(window: MainWindow) -> list[Menu]:
-    return [build(window) for build in (_file, _edit, _view, _go, _query, _correct, _train, _help)]
+    builders = (_file, _edit, _view, _go, _query, correct_menu, train_menu, _help)
+    return [build(window) for build in builders]
 
 
 def _file(window: MainWindow) -> Menu:
     workspace = window.studio.workspace
 
     def new() -> None:
-        dialogs.NewProjectDialog(window, workspace.open).open()
+        dialogs.NewProjectDialog(window, window.open_project).open()
 
     def choose() -> None:
         dialogs.ask_paths(window, "Open", lambda paths: window.open_path(paths[0]), folder=True)
@@ -40,7 +44,7 @@ def _file(window: MainWindow) -> Menu:
         Command(
             "open", "Open Project or Image Folder…", choose, ("Ctrl+O",), "folder-open-outline"
         ),
-        Command("demo", "Open the Demo", lambda: workspace.open(places.demo())),
+        Command("demo", "Open the Demo", lambda: window.open_project(places.demo())),
         None,
         importing("import_files", "Import Files…", "Ctrl+I"),
         importing("import_folder", "Import Folder…", "Ctrl+Shift+I"),
@@ -55,7 +59,8 @@ def _edit(window: MainWindow) -> Menu:
     studio, workspace = window.studio, window.studio.workspace
 
     def cancel() -> None:
-        studio.cancel()
+        # Leaving a text field must not cost a run, an import or the check of the questions.
+        studio.cancel(answer_only=isinstance(window.focusWidget(), QLineEdit | QPlainTextEdit))
         window.workbench.setFocus()  # Out of any text field, so that letters are keys again.
 
     def new_file() -> None:
@@ -127,6 +132,14 @@ def _view(window: MainWindow) -> Menu:
             ("V",),
             "layers-outline",
             checked=lambda: selection.overlay,
+        ),
+        Command(
+            "beliefs",
+            "Beliefs on the Boxes",
+            selection.toggle_beliefs,
+            ("B",),
+            "tag-text-outline",
+            checked=lambda: selection.beliefs,
         ),
         None,
         *map(look, theme.THEMES.values()),
@@ -203,90 +216,6 @@ def _query(window: MainWindow) -> Menu:
         ),
     ]
     return Menu("&Query", entries)
-
-
-def _correct(window: MainWindow) -> Menu:
-    studio, inspection, selection = window.studio, window.studio.inspection, window.studio.selection
-
-    def value(digit: int) -> Command:
-        def option() -> str | None:
-            options = list(selection.concept.options) if selection.concept else []
-            return options[digit - 1] if digit <= len(options) else None
-
-        def enabled() -> bool:
-            return window.mode == "inspect" and option() is not None
-
-        run = partial(studio.label, digit)
-        return Command(
-            f"value_{digit}", f"Value {digit}", run, (str(digit),), "", enabled, None, option
-        )
-
-    def correct() -> None:
-        window.workbench.reveal("answers")
-        window.workbench.answers.offer_corrections()
-
-    def delete() -> None:
-        if question := inspection.stored_question:
-            studio.workspace.edit("delete_correction", question.id)
-
-    entries = [
-        Command(
-            "correct",
-            "Correct the Answer…",
-            correct,
-            ("E",),
-            "pencil-outline",
-            lambda: inspection.can_correct,
-        ),
-        None,
-        Menu("Set the Region's Concept", [value(digit) for digit in range(1, 10)]),
-        Command(
-            "next_concept",
-            "Next Concept",
-            selection.next_concept,
-            ("C",),
-            "",
-            lambda: selection.concept,
-        ),
-        None,
-        Command(
-            "delete_correction",
-            "Delete This Correction",
-            delete,
-            icon="trash-can-outline",
-            enabled=lambda: inspection.stored_question and inspection.stored_question.is_correction,
-        ),
-    ]
-    return Menu("&Correct", entries)
-
-
-def _train(window: MainWindow) -> Menu:
-    training = window.studio.training
-
-    def start() -> None:
-        window.set_mode("train")
-        training.start()
-
-    entries = [
-        Command(
-            "fine_tune", "Fine-tune", start, ("Ctrl+T",), "play-outline", lambda: training.can_start
-        ),
-        Command(
-            "keep",
-            "Keep the New Weights",
-            training.keep,
-            (),
-            "check",
-            lambda: training.is_undecided,
-        ),
-        Command(
-            "discard",
-            "Discard the New Weights",
-            training.discard,
-            enabled=lambda: training.is_undecided,
-        ),
-    ]
-    return Menu("&Train", entries)
 
 
 def _help(window: MainWindow) -> Menu:

@@ -1,5 +1,6 @@
 """The main window: menus, bars and the workbench around one ``Studio``."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QMimeData, QSize, QTimer
@@ -12,6 +13,7 @@ from cmn_studio.ui import places
 from cmn_studio.ui.actions import Actions
 from cmn_studio.ui.bars import StatusBar, ToolBar
 from cmn_studio.ui.cards import Notice, TourCard
+from cmn_studio.ui.dialogs import OpenRunDialog
 from cmn_studio.ui.menus import menus
 from cmn_studio.ui.state.studio import Studio
 from cmn_studio.ui.style import icons, theme
@@ -29,6 +31,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.studio = studio
         self._preferences = studio.preferences
+        self._must_close = False
         theme.apply(theme.THEMES.get(self._preferences.text("theme"), theme.of_desktop()))
         self.setWindowTitle(TITLE)
         self.setWindowIcon(QIcon(str(resource("icon.svg"))))
@@ -65,12 +68,20 @@ class MainWindow(QMainWindow):
         self.commands.refresh()
 
     def close_soon(self) -> None:
-        """Safe in a signal handler, which may interrupt any other method."""
+        """Safe in a signal handler, which may interrupt any other method. Asks nothing."""
+        self._must_close = True
         QTimer.singleShot(0, self.close)
+
+    def open_project(self, destination: places.Destination) -> None:
+        workspace = self.studio.workspace
+        if self.studio.training.is_open and destination.folder != workspace.folder:
+            self._ask_about_run(lambda: workspace.open(destination))
+        else:
+            workspace.open(destination)
 
     def open_path(self, path: Path) -> None:
         try:
-            self.studio.workspace.open(places.of_path(path))
+            self.open_project(places.of_path(path))
         except StudioError as error:
             self.notice.say(str(error))
 
@@ -87,11 +98,20 @@ class MainWindow(QMainWindow):
         event.acceptProposedAction()
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if self.studio.training.is_open and not self._must_close:
+            event.ignore()
+            self._ask_about_run(self.close_soon)
+            return
         self._preferences.setValue("geometry", self.saveGeometry())
         self._preferences.sync()
         self.hide()
         self.studio.close()
         super().closeEvent(event)
+
+    def _ask_about_run(self, leave: Callable[[], object]) -> None:
+        for earlier in self.findChildren(OpenRunDialog):
+            earlier.reject()
+        OpenRunDialog(self, self.studio.training, leave).open()
 
     def _connect(self) -> None:
         studio, workspace, inspection = self.studio, self.studio.workspace, self.studio.inspection

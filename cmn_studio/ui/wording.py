@@ -6,6 +6,7 @@ from pathlib import PurePath
 
 from cmn_studio.errors import StudioError
 from cmn_studio.explain.views import Answer
+from cmn_studio.studio.views import Concept
 
 
 def probability(value: float) -> str:
@@ -17,14 +18,30 @@ def probability(value: float) -> str:
     return f"{value:.3f}"
 
 
+def is_unbounded(answer: Answer) -> bool:
+    """Whether it is an approximation whose interval says nothing."""
+    return not answer.exact and answer.low <= 0 and answer.high >= 1
+
+
 def estimate(answer: Answer) -> str:
-    """An inexact number never appears without its interval, which is rounded outwards."""
+    """An inexact number comes with its interval, rounded outwards, or else is marked ≈."""
+    if is_unbounded(answer):
+        return f"≈ {probability(answer.probability)}"
     if not answer.exact:
         low, high = math.floor(answer.low * 1000) / 1000, math.ceil(answer.high * 1000) / 1000
         return f"{probability(answer.probability)} [{low:.3f}, {high:.3f}]"
     if answer.probability == 0 and answer.log_probability is not None:
         return f"1e{round(answer.log_probability / math.log(10))}"
     return probability(answer.probability)
+
+
+def belief(concept: Concept, *, corrected: bool) -> str:
+    """The likeliest value, marked where it goes against a label. Short, since boxes crowd."""
+    best = max(concept.options, key=lambda value: concept.options[value], default="")
+    said = f"{concept.name}: {best}" if set(concept.options) == {"yes", "no"} else best
+    if concept.label in (None, best):
+        return f"{said} ✓" if corrected else said
+    return f"{said} → {concept.label}" if corrected else f"{said} ✕"
 
 
 def counted(count: int, noun: str) -> str:

@@ -80,7 +80,7 @@ class Workbench(QStackedWidget):
         looking = splitter("scene", ACROSS, (self.image, 72), (self.region, 28))
         self.steps.setFixedHeight(self.steps.sizeHint().height())
         self._scene.setLayout(column(looking, self.steps))
-        centre = splitter("centre", DOWN, (self._scene, 62), (Tabs(self.query, self.knowledge), 38))
+        centre = splitter("centre", DOWN, (self._scene, 54), (Tabs(self.query, self.knowledge), 46))
         reasons = Tabs(self.tree, self.gradients, self.suspects)
         right = splitter("right", DOWN, (self.answers, 28), (reasons, 72))
         return splitter("inspect", ACROSS, (left, 17), (centre, 50), (right, 33))

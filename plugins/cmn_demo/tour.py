@@ -29,25 +29,30 @@ TOUR = (
     ),
     TourStop(
         "Follow the gradient",
-        "The gradient flows from the answer, through the rules, down to the modules. It shows "
-        "which of them could change the answer, and here it leads to color_net.",
+        "Expected, under the graph, is now the right answer: cyan. Its gradient flows through "
+        "the rules and facts down to the modules that could make it likelier, and here it leads "
+        "to color_net.",
         panel="gradients",
         image=_HELD_OUT_IMAGE,
         query=LEFTMOST_COLOR,
+        expected="cyan",
     ),
     TourStop(
         "Correct it",
-        "Held-out images never train, so corrections go on training images like this one. Pick "
-        "the purple cylinder and set its color, or press Correct and answer purple. Then fix the "
-        "cyan sphere, and go on through the next images until you have 10 to 20 corrections.",
+        "Held-out images never train, so correct training images like this one. Each box names "
+        "the color that the model sees. Click the purple cylinder, then purple under Region. Fix "
+        "the cyan sphere too, and press D for more images until the status bar counts 10 to 20 "
+        "corrections.",
         panel="image",
         image=_TRAINING_IMAGE,
         query=LEFTMOST_COLOR,
+        expected="purple",
     ),
     TourStop(
         "Fine-tune and compare",
-        "Start a run in the Train panel; it takes seconds. Compare the held-out accuracy before "
-        "and after, keep the result if it is better, and look at this answer again.",
+        "Press Fine-tune; the run takes seconds. Compare Before and After on the held-out "
+        "questions, and press Keep if After is better. Then press Inspect: the leftmost object "
+        "should now be cyan.",
         panel="train",
         image=_HELD_OUT_IMAGE,
         query=LEFTMOST_COLOR,

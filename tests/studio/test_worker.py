@@ -15,7 +15,8 @@ import pytest
 from cmn_studio.errors import Position, StudioError
 from cmn_studio.progress import Progress, checkpoint, report
 from cmn_studio.project.store import Store
-from cmn_studio.studio import worker_main
+from cmn_studio.studio import worker_main, worker_operations
+from cmn_studio.studio.project import Project
 from cmn_studio.studio.worker import Worker, describe_exit
 from cmn_studio.studio.worker_messages import (
     Call,
@@ -148,6 +149,48 @@ def test_a_killed_worker_is_replaced_and_edits_survive_it_and_the_close(folder):
     assert titles(folder) == list("abcd")
     with pytest.raises(ProcessLookupError):
         os.kill(pid, 0)
+
+
+def test_an_edit_that_was_stored_but_not_confirmed_is_not_repeated(folder, monkeypatch):
+    receive, heard, lost = Worker._receive, SimpleQueue(), []
+
+    def lose_the_reply(worker, reply):
+        if isinstance(reply, Finished) and reply.id == 3 and not lost:
+            lost.append(reply)
+            os.kill(worker.pid, signal.SIGKILL)
+        else:
+            receive(worker, reply)
+
+    monkeypatch.setattr(Worker, "_receive", lose_the_reply)
+    worker = Worker("cpu")
+    worker.listener = heard.put
+    for call in (
+        saving(folder, "a"),
+        saving(folder, "b"),
+        Call(Lane.EDITS, folder, "undo", durable=True),
+    ):
+        worker.submit(call)
+    while not (isinstance(last := heard.get(timeout=PATIENCE), Finished) and last.id == 3):
+        pass
+    worker.close()
+    assert lost == [Finished(3, "Save the query “b”")]
+    assert titles(folder) == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("a.\nb(X) :- c(X, d\n\n% Next.\ne(f).\n", 2),
+        ("b :- c(d,\ne(X) :-\n    f(X).\n", 1),
+        ("b :- c\nd.\n", 1),
+        ("b :-\nc,\nd ).\n", 3),
+        ("b :-\n    c,\n    ).\n", 3),
+    ],
+)
+def test_an_unfinished_clause_is_blamed_and_not_the_next(folder, text, line):
+    with Project(folder) as project:
+        (problem,) = worker_operations.problems(project, {"draft.pl": text})
+    assert problem.position.line == line
 
 
 def test_a_worker_that_cannot_start_says_why_and_is_not_restarted_for_ever(folder, monkeypatch):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QGraphicsView, QMenu, QWidget
 
@@ -65,7 +65,7 @@ class QueryCanvas(GraphView):
         if not picked and not self.hasFocus() and QApplication.activePopupWidget() is None:
             self.board.select(())
             if nodes:
-                self.ensureVisible(self.board.nodes[nodes[0]], 8, 8)
+                self._bring_into_view(nodes[0])
 
     def add_node(self) -> None:
         """Open the palette. The new node continues from the selected one, where it can."""
@@ -77,7 +77,7 @@ class QueryCanvas(GraphView):
 
     def arrange(self) -> None:
         """Lay the nodes out afresh."""
-        room = self.viewport().size()
+        room = self.viewport().size() - QSize(0, self.covered_height())
         self.board.arrange(Size(room.width() - 2 * _BORDER, room.height() - _BORDER / 2))
         self._is_hand_placed = False
         self.fit()
@@ -200,8 +200,9 @@ class QueryCanvas(GraphView):
         self, point: QPointF, source: NodeId | None, *, must_follow: bool = False
     ) -> None:
         entries = catalogue(self.document.graph)
-        if must_follow and source is not None:
-            entries = [each for each in entries if self.document.can_follow(source, each.node)]
+        if source is not None:
+            fitting = [each for each in entries if self.document.can_follow(source, each.node)]
+            entries = fitting + [each for each in entries if not (must_follow or each in fitting)]
         palette = NodePalette(self, self.theme, entries, partial(self._add, point, source))
         corner, area = self.mapFromScene(point), self.viewport().rect()
         corner = corner if area.contains(corner) else area.center()
@@ -237,9 +238,14 @@ class QueryCanvas(GraphView):
             self.board.select(added[:1])
             if not self._is_hand_placed:
                 self.arrange()
-            self.ensureVisible(self.board.nodes[added[0]], _BORDER, 8)
+            self._bring_into_view(added[0])
         if has_changed:
             self.query_edited.emit(self.document.text)
+
+    def _bring_into_view(self, node_id: NodeId) -> None:
+        box = self.board.nodes[node_id].box
+        self.ensureVisible(box.adjusted(0, 0, 0, self.covered_height() / self.zoom), _BORDER, 8)
+        self._show_status()
 
     def _follow(self, change: Change) -> None:
         if change is Change.STRUCTURE:

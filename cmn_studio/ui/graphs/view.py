@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import (
     QFocusEvent,
     QKeyEvent,
@@ -67,15 +67,21 @@ class GraphView(QGraphicsView):
     def content_rect(self) -> QRectF:
         return self.scene().itemsBoundingRect().adjusted(-MARGIN, -MARGIN, MARGIN, MARGIN)
 
+    def covered_height(self) -> int:
+        """What a floating footer hides of the viewport. Mere help gives way, so it hides none."""
+        warns = self.footer_floats and any(note.warns for note in self.footer.notes)
+        return self.footer.height() if warns else 0
+
     def fit(self) -> None:
         """Show everything, or as much from the top left as stays legible."""
-        content, room = self.content_rect(), self.viewport().size()
+        covered = self.covered_height()
+        content, room = self.content_rect(), self.viewport().size() - QSize(0, covered)
         scale = min(room.width() / content.width(), room.height() / content.height())
         scale = min(1.0, max(MIN_FIT_SCALE, scale))
         self.setTransform(QTransform.fromScale(scale, scale))
         self.centerOn(
             content.left() + min(content.width(), room.width() / scale) / 2,
-            content.top() + min(content.height(), room.height() / scale) / 2,
+            content.top() + min(content.height(), room.height() / scale) / 2 + covered / scale / 2,
         )
         self.is_steered = False
 

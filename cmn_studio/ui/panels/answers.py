@@ -1,18 +1,16 @@
 """The answers to the query, and the way to correct them."""
 
-from functools import partial
-
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QWidget
 
 from cmn_studio.explain.views import Answer, Result
-from cmn_studio.ui import dialogs, wording
+from cmn_studio.ui import wording
 from cmn_studio.ui.actions import Actions
+from cmn_studio.ui.panels.correct_menu import CorrectMenu
 from cmn_studio.ui.state.studio import Studio
 from cmn_studio.ui.widgets.controls import ElidedLabel, Label, action_push_button, column
 from cmn_studio.ui.widgets.frames import Content, footer, header
 from cmn_studio.ui.widgets.rows import Row, RowList
 
-MENU_OPTIONS = 16
 LEAST_REMAINDER = 0.0005
 
 
@@ -41,8 +39,7 @@ class AnswersPanel(QWidget):
         self.content = Content(self.list)
         self.method = ElidedLabel(tone="muted")
         self.correct = action_push_button(actions["correct"], "Correct…")
-        self.menu = QMenu(self)
-        self.menu.setAccessibleName("The right answer")
+        self.menu = CorrectMenu(studio, self)
         top = header("Answer", self._variables, self.verdict)
         self.setLayout(column(top, self.content, footer(self.method, self.correct)))
         self.setMinimumHeight(130)
@@ -56,23 +53,7 @@ class AnswersPanel(QWidget):
         explanation = self._inspection.explanation
         if explanation is None or (image := explanation.result.image) is None:
             return
-        result = explanation.result
-
-        def correct(answer: str) -> None:
-            self._inspection.correct(result.query, image, answer.strip())
-
-        self.menu.clear()
-        if self._studio.workspace.split_of(image) == "test":
-            self.menu.addAction("Held-out test image: stored, but never trains").setEnabled(False)
-            self.menu.addSeparator()
-        for option in result.options[:MENU_OPTIONS]:
-            self.menu.addAction(wording.caption(option.term), partial(correct, option.term))
-        if result.variables:
-            prompt = f"The right value of {result.variables[0]}"
-            self.menu.addSeparator()
-            self.menu.addAction(
-                "Another answer…", lambda: dialogs.ask_text(self, "Correct", prompt, correct)
-            )
+        self.menu.offer(explanation.result, image)
         corner = self.correct.mapToGlobal(self.correct.rect().bottomRight())
         corner.setX(corner.x() - self.menu.sizeHint().width())
         self.menu.popup(corner)
@@ -89,13 +70,21 @@ class AnswersPanel(QWidget):
         if result is None:
             self.method.say("")
         elif self._inspection.stale:
-            self.method.say("out of date", "warning")
+            error = self._inspection.error
+            reason = f": {wording.located(error)}" if error else ""
+            self.method.say(f"out of date{reason}", "warning")
         elif _is_exact(result):
             self.method.say(result.method, "muted")
         else:
-            advice = "" if self._inspection.thorough else " · Ctrl+Enter refines"
-            self.method.say(result.method + advice, "warning")
+            self.method.say(result.method + self._advice(result), "warning")
         self._judge()
+
+    def _advice(self, result: Result) -> str:
+        if all(map(wording.is_unbounded, result.options)):
+            return " with no bound"
+        # Only auto is inexact for want of budget.
+        refinable = self._inspection.reasoning["semantics"] == "auto"
+        return " · Ctrl+Enter refines" if refinable and not self._inspection.thorough else ""
 
     def _judge(self) -> None:
         explanation, stored = self._inspection.explanation, self._inspection.stored_answer
@@ -126,6 +115,7 @@ def _rows(result: Result) -> list[Row]:
 
 
 def _row(option: Answer) -> Row:
-    bar = (option.probability, option.low, option.high)
+    value = option.probability
+    bar = (value,) * 3 if wording.is_unbounded(option) else (value, option.low, option.high)
     tip = "Click to see its inference tree"
     return Row(option.term, option.term, figure=wording.estimate(option), tip=tip, bar=bar)

@@ -60,7 +60,7 @@ class _BlamePage(Page):
 
     def _hint(self) -> str:
         blame, inspection = self._studio.blame, self._studio.inspection
-        if error := blame.error or inspection.error:
+        if error := blame.error or (None if blame.flow else inspection.error):
             return wording.located(error)
         if blame.expected is None:
             return "Nothing answers this query. Store the right answer with Correct, to trace it."
@@ -77,7 +77,7 @@ class _BlamePage(Page):
         elif blame.expected == inspection.stored_answer:
             source = "the stored answer"
         else:
-            source = "your choice" if blame.is_chosen else "the model's own answer"
+            source = "the chosen answer" if blame.is_chosen else "the model's own answer"
         self._note.say(f"{source} · {blame.flow.method}" if blame.flow else source)
 
 

@@ -27,7 +27,7 @@ class ImagePanel(QWidget):
         self.opacity.setFixedWidth(60)
         self.opacity.setAccessibleName("Overlay opacity")
         self.opacity.setToolTip("Overlay opacity")
-        buttons = (action_button(actions[name]) for name in ("overlay", "fit"))
+        buttons = (action_button(actions[name]) for name in ("overlay", "beliefs", "fit"))
         top = header(self._title, self._legend, self.opacity, *buttons)
         self.setLayout(column(top, self.content))
         self.view.clicked.connect(studio.selection.select_regions)
@@ -36,8 +36,10 @@ class ImagePanel(QWidget):
         for signal in (
             studio.picture.changed,
             studio.inspection.regions_changed,
+            studio.inspection.questions_changed,
             studio.selection.regions_changed,
             studio.selection.step_changed,
+            studio.selection.concept_changed,
             self.opacity.valueChanged,
         ):
             signal.connect(self._show_regions)
@@ -61,6 +63,7 @@ class ImagePanel(QWidget):
         # While the next image is decoded the last one stays, and must not get the new boxes.
         regions = inspection.regions if studio.picture.picture else ()
         self.view.set_regions({r.name: r.box for r in regions}, studio.selection.regions)
+        self.view.set_beliefs(self._beliefs())
         step, explanation = studio.selection.step, inspection.explanation
         current = explanation and explanation.result.image == inspection.image
         shown = studio.selection.overlay and current and not inspection.stale
@@ -69,3 +72,15 @@ class ImagePanel(QWidget):
         self.view.set_attention(attention, self.opacity.value() / 100, exact=exact)
         for control in (self._legend, self.opacity):
             control.setEnabled(studio.selection.overlay)
+
+    def _beliefs(self) -> dict[str, str]:
+        inspection, selection = self._studio.inspection, self._studio.selection
+        if inspection.regions_error or not selection.beliefs:
+            return {}
+        beliefs = {}
+        for region in inspection.regions:
+            if concept := selection.concept_of(region):
+                stored = inspection.question_about(concept.query)
+                corrected = stored is not None and stored.is_correction
+                beliefs[region.name] = wording.belief(concept, corrected=corrected)
+        return beliefs

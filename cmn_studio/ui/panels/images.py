@@ -135,9 +135,10 @@ class _Delegate(QStyledItemDelegate):
 
 def _paint_marks(painter: QPainter, line: QRect, entry: Entry) -> None:
     colours = theme.current()
+    wrong = colours.faint if entry.errors_are_stale else colours.bad
     marks = [
         (entry.split in ("val", "test"), "lock-outline", entry.split, colours.muted),
-        (entry.errors, "close-circle-outline", entry.errors, colours.bad),
+        (entry.errors, "close-circle-outline", entry.errors, wrong),
         (entry.corrections, "pencil-outline", entry.corrections, colours.accent),
     ]
     left = line.left()

@@ -22,6 +22,7 @@ class OutlinePanel(Page):
     def _follow(self) -> None:
         predicates = sorted(self._knowledge.vocabulary, key=lambda p: (not p.module, p.name))
         self.list.show_rows([_row(predicate) for predicate in predicates])
+        self._content.set_stale(self._knowledge.vocabulary_is_stale)
         self._content.set_hint("" if predicates else "Write rules under the Knowledge tab.")
 
 

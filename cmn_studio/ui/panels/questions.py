@@ -34,7 +34,8 @@ class QuestionsPanel(Page):
         self.content.set_hint("" if inspection.questions or unknown else hint)
 
     def _row(self, question: Question) -> Row:
-        predictions = self._studio.verdicts.predictions
+        verdicts = self._studio.verdicts
+        predictions = verdicts.predictions
         detail = "no stored answer"
         mark, tone = "circle-outline", "faint"
         if question.answer is not None:
@@ -44,6 +45,10 @@ class QuestionsPanel(Page):
             elif question.id in predictions:
                 mark, tone = "close-circle-outline", "bad"
                 detail += f", got {predictions[question.id] or 'none'}"
+            elif question.id in verdicts.refused:
+                detail += ", cannot be asked"
+            if question.id in verdicts.outdated:
+                detail, tone = f"out of date · {detail}", "faint"
         return Row(
             question if question.query else None,
             question.text or question.query or "",

@@ -57,13 +57,22 @@ class RegionPanel(QWidget):
             view.show_concept(concept, active=concept is studio.selection.concept)
         for index, view in enumerate(self.concepts):
             view.setVisible(index < len(concepts))
-        self.note.say(_HELD_OUT.get(studio.workspace.split_of(studio.inspection.image) or "", ""))
+        self.content.set_stale(studio.inspection.regions_error is not None)
+        self.note.say(self._warning())
         self._footer.setVisible(bool(self.note.text()))
         self.content.set_hint("" if concepts else self._hint())
         self._scroll_soon.start()
 
+    def _warning(self) -> str:
+        inspection = self._studio.inspection
+        if inspection.regions_error:
+            return "Out of date" if inspection.regions else ""
+        return _HELD_OUT.get(self._studio.workspace.split_of(inspection.image) or "", "")
+
     def _hint(self) -> str:
         inspection = self._studio.inspection
+        if inspection.regions_error and not inspection.regions:
+            return f"The regions cannot be shown: {wording.located(inspection.regions_error)}"
         if self._studio.selection.region:
             return "No module describes this region. Add an nn rule for one."
         if inspection.image and not inspection.regions and "regions" not in inspection.awaited:

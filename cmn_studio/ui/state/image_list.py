@@ -23,6 +23,7 @@ class Entry(NamedTuple):
     split: Split | None
     corrections: int
     errors: int
+    errors_are_stale: bool
 
     @property
     def description(self) -> str:
@@ -30,7 +31,8 @@ class Entry(NamedTuple):
         if self.split in ("val", "test"):
             lines.append(f"held out ({self.split})")
         if self.errors:
-            lines.append(wording.counted(self.errors, "wrong answer"))
+            stale = " (out of date)" if self.errors_are_stale else ""
+            lines.append(wording.counted(self.errors, "wrong answer") + stale)
         if self.corrections:
             lines.append(wording.counted(self.corrections, "correction"))
         return "\n".join(lines)
@@ -60,6 +62,7 @@ class ImageList(QAbstractListModel):
             catalogue.splits[place],
             self._workspace.overview.corrections.get(catalogue.ids[place], 0),
             self._verdicts.errors.get(name, 0),
+            self._verdicts.evaluation is None,
         )
 
     def row_of(self, image: str | None) -> int | None:

@@ -54,6 +54,8 @@ class Inspection(QObject):
         self.fresh = self.stale = False
         self.seconds: float | None = None
         self.regions: tuple[RegionView, ...] = ()
+        self.regions_error: StudioError | None = None
+        """With it, ``regions`` are the last that could be had for this image, if any."""
         self.questions: Sequence[Question] = ()
         self.awaited: set[str] = set()
         """Which of "regions" and "questions" have yet to arrive for this image."""
@@ -72,11 +74,7 @@ class Inspection(QObject):
 
     @property
     def stored_question(self) -> Question | None:
-        """The latest one with this very query and image."""
-        asked = canonical(self.query)
-        return next(
-            (q for q in reversed(self.questions) if q.query and canonical(q.query) == asked), None
-        )
+        return self.question_about(self.query)
 
     @property
     def stored_answer(self) -> str | None:
@@ -90,11 +88,20 @@ class Inspection(QObject):
     @property
     def can_correct(self) -> bool:
         result = self.explanation.result if self.explanation and not self.stale else None
-        return result is not None and self.image is not None and len(result.variables) <= 1
+        if result is None or self.image is None:
+            return False
+        return len(result.variables) <= 1 or bool(result.options)
+
+    def question_about(self, query: str) -> Question | None:
+        """The latest one with this very query and image."""
+        asked = canonical(query)
+        return next(
+            (q for q in reversed(self.questions) if q.query and canonical(q.query) == asked), None
+        )
 
     def set_image(self, image: str | None) -> None:
         if image != self.image:
-            self.image, self.regions, self.questions = image, (), ()
+            self.image, self.regions, self.regions_error, self.questions = image, (), None, ()
             self.awaited = {"regions", "questions"} if image else set()
             self._forget_choices()
             self._reload()
@@ -201,16 +208,17 @@ class Inspection(QObject):
 
     def _request_details(self, image: str) -> None:
         workspace = self._workspace
-        # Whatever stops the regions also stops the query, which reports it.
-        regions = Task(self._set_regions, lambda error: self._set_regions(()))
+        regions = Task(self._set_regions, lambda error: self._set_regions(self.regions, error))
         workspace.request(Lane.QUERIES, regions, "regions", image, facts=self.reasoning["facts"])
         sample_id = workspace.catalogue.ids[workspace.row_of[image]]
         workspace.request(Lane.READS, Task(self._set_questions), "questions", sample_id)
 
-    def _set_regions(self, regions: tuple[RegionView, ...]) -> None:
-        if regions != self.regions or "regions" in self.awaited:
+    def _set_regions(
+        self, regions: tuple[RegionView, ...], error: StudioError | None = None
+    ) -> None:
+        if (regions, error) != (self.regions, self.regions_error) or "regions" in self.awaited:
             self.awaited.discard("regions")
-            self.regions = regions
+            self.regions, self.regions_error = regions, error
             self.regions_changed.emit()
 
     def _set_questions(self, questions: Sequence[Question]) -> None:

@@ -30,6 +30,10 @@ def file_name(position: Position) -> str:
     return PurePath(position.file).name
 
 
+def _defining_files(vocabulary: Sequence[Predicate]) -> set[str]:
+    return {file_name(predicate.position) for predicate in vocabulary if predicate.position}
+
+
 class Knowledge(QObject):
     files_changed = Signal()
     drafts_changed = Signal()
@@ -45,6 +49,7 @@ class Knowledge(QObject):
         self.drafts: dict[str, Draft] = {}
         self.problems: Sequence[StudioError] = ()
         self.vocabulary: list[Predicate] = []
+        self.vocabulary_is_stale = False
         self._check_soon = QTimer(self, singleShot=True, interval=CHECK_MILLISECONDS)
         self._check_soon.timeout.connect(self._check)
         self._save_soon = QTimer(self, singleShot=True, interval=SAVE_MILLISECONDS)
@@ -142,7 +147,7 @@ class Knowledge(QObject):
             if self._stored.get(name) != text
         }
         self._keep_unsaved(everything=True)
-        self._set_vocabulary([])
+        self._set_vocabulary([], stale=False)
         self.save()
         for name in filter(self.is_conflicted, self.drafts):
             self._workspace.warned.emit(f"An unsaved edit of {name} waits in the knowledge editor.")
@@ -159,16 +164,22 @@ class Knowledge(QObject):
         drafts = {name: draft.text for name, draft in self.drafts.items()}
         checking = Task(self._set_problems, lambda error: self._set_problems([error]))
         self._workspace.request(Lane.READS, checking, "problems", drafts)
-        # Faulty knowledge keeps the last vocabulary, and shows among the problems.
         self._workspace.request(
-            Lane.READS, Task(self._set_vocabulary, lambda _: None), "vocabulary"
+            Lane.READS, Task(self._update_vocabulary, lambda _: None), "vocabulary"
         )
 
     def _set_problems(self, problems: Sequence[StudioError]) -> None:
         self.problems = problems
         self.problems_changed.emit()
 
-    def _set_vocabulary(self, vocabulary: list[Predicate]) -> None:
-        if vocabulary != self.vocabulary:
-            self.vocabulary = vocabulary
+    def _update_vocabulary(self, vocabulary: list[Predicate]) -> None:
+        """A file that cannot be read defines nothing, so the last vocabulary stays meanwhile."""
+        suspects = {*self.drafts, *(file_name(p.position) for p in self.problems if p.position)}
+        silent = _defining_files(self.vocabulary) - _defining_files(vocabulary)
+        stale = bool(silent & suspects)
+        self._set_vocabulary(self.vocabulary if stale else vocabulary, stale=stale)
+
+    def _set_vocabulary(self, vocabulary: list[Predicate], *, stale: bool) -> None:
+        if (vocabulary, stale) != (self.vocabulary, self.vocabulary_is_stale):
+            self.vocabulary, self.vocabulary_is_stale = vocabulary, stale
             self.vocabulary_changed.emit()

@@ -1,5 +1,6 @@
 """The one selection that all views share."""
 
+import re
 from collections.abc import Iterable
 
 from PySide6.QtCore import QObject, Signal
@@ -20,7 +21,7 @@ class Selection(QObject):
         super().__init__(inspection)
         self._inspection = inspection
         self.regions: tuple[str, ...] = ()
-        self.overlay = True
+        self.overlay = self.beliefs = True
         self._goal: str | None = None
         self._variable: str | None = None
         self._module: str | None = None
@@ -28,6 +29,7 @@ class Selection(QObject):
         inspection.image_changed.connect(lambda: self.select_regions(()))
         inspection.image_changed.connect(self.step_changed)
         inspection.explained.connect(self.step_changed)
+        inspection.query_changed.connect(self.concept_changed)
 
     @property
     def steps(self) -> tuple[Step, ...]:
@@ -48,11 +50,16 @@ class Selection(QObject):
 
     @property
     def concept(self) -> Concept | None:
-        """The region's concept that the digit keys answer: the least sure, until one is chosen."""
-        concepts = self.region.concepts if self.region else ()
+        """The region's concept that the digit keys answer."""
+        return self.concept_of(self.region) if self.region else None
+
+    def concept_of(self, region: RegionView) -> Concept | None:
+        """The one last chosen, or else the last that the query names, or else the least sure."""
+        concepts, words = region.concepts, re.findall(r"\w+", self._inspection.query)
         named = [each for each in concepts if each.name == self._concept]
         of_module = [each for each in concepts if each.module == self._module]
-        candidates = named or of_module or concepts
+        asked = [each for word in words for each in concepts if each.name == word]
+        candidates = named or of_module or asked[-1:] or concepts
         return min(candidates, key=lambda each: max(each.options.values(), default=1), default=None)
 
     def select_goal(self, goal: str, variable: str | None = None) -> None:
@@ -62,6 +69,10 @@ class Selection(QObject):
     def toggle_overlay(self) -> None:
         self.overlay = not self.overlay
         self.step_changed.emit()
+
+    def toggle_beliefs(self) -> None:
+        self.beliefs = not self.beliefs
+        self.concept_changed.emit()
 
     def move_step(self, by: int) -> None:
         if step := self.step:

@@ -54,10 +54,11 @@ class Studio(QObject):
         concept, image = self.selection.concept, self.inspection.image
         if concept and image and digit <= len(concept.options):
             self.inspection.correct(concept.query, image, list(concept.options)[digit - 1])
+            self.selection.select_concept(concept)
 
-    def cancel(self) -> None:
+    def cancel(self, *, answer_only: bool = False) -> None:
         """Stops the work that the status bar shows, or else clears the selection."""
-        if tasks := self.link.titled():
+        if tasks := [t for t in self.link.titled() if not answer_only or t is self.inspection.task]:
             self.link.cancel(tasks[-1])
         else:
             self.selection.select_regions(())

@@ -1,6 +1,6 @@
 """A fine-tuning run, from choosing its modules to keeping or discarding it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QObject, Signal
 
@@ -50,9 +50,13 @@ class Training(QObject):
         return self.run is not None and not self.kept
 
     @property
+    def is_open(self) -> bool:
+        """Whether there is a run that leaving the project would lose."""
+        return self.task is not None or self.is_undecided
+
+    @property
     def can_start(self) -> bool:
-        busy = self.task is not None or self.is_undecided
-        return bool(self.chosen) and self.modules_are_current and not busy
+        return bool(self.chosen) and self.modules_are_current and not self.is_open
 
     def watch(self, watching: bool) -> None:
         """Blaming modules takes a pass over every correction, so it waits until it is looked at."""
@@ -81,13 +85,14 @@ class Training(QObject):
         if self.task:
             self._workspace.link.cancel(self.task)
 
-    def keep(self) -> None:
-        self._workspace.edit(
-            "keep",
-            self.run,
-            done=lambda _: self._workspace.informed.emit("The new weights are in use."),
-            failed=lambda: self._set_kept(False),
-        )
+    def keep(self, then: Callable[[], object] = lambda: None) -> None:
+        """``then`` follows only once the weights are stored."""
+
+        def done(_: object) -> None:
+            self._workspace.informed.emit("The new weights are in use.")
+            then()
+
+        self._workspace.edit("keep", self.run, done=done, failed=lambda: self._set_kept(False))
         self._set_kept(True)
 
     def discard(self) -> None:

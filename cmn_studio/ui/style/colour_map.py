@@ -13,13 +13,28 @@ STOPS = (
     "#addc30",
     "#fde725",
 )
+NEUTRAL = "#26282c"
+FULL_STRENGTH = 0.5
 
 
 def viridis(value: float) -> QColor:
     """The scale is fixed at 0 to 1, so that a colour means the same in every picture."""
     place = min(max(value, 0.0), 1.0) * (len(STOPS) - 1)
     index = min(int(place), len(STOPS) - 2)
-    low, high, share = QColor(STOPS[index]), QColor(STOPS[index + 1]), place - index
+    return _mix(QColor(STOPS[index]), QColor(STOPS[index + 1]), place - index)
+
+
+def strength(value: float) -> float:
+    """How much of its colour a value shows. At 0 none, or every ignored object would be purple."""
+    return min(max(value, 0.0) / FULL_STRENGTH, 1.0) ** 2
+
+
+def faded(value: float) -> QColor:
+    """For tags and the legend, which have no object to fade into."""
+    return _mix(QColor(NEUTRAL), viridis(value), strength(value))
+
+
+def _mix(low: QColor, high: QColor, share: float) -> QColor:
     return QColor(
         round(low.red() + (high.red() - low.red()) * share),
         round(low.green() + (high.green() - low.green()) * share),

@@ -1,5 +1,6 @@
 """Line plots in the window's theme. Importing pyqtgraph takes a while, so this is loaded late."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 import pyqtgraph
@@ -14,10 +15,15 @@ Series = Sequence[tuple[int, float]]
 
 _DASHES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine)
 AXIS_WIDTH = 52
+MOST_DECADE_STEPS = 4
 
 
-def _plain_powers(exponents: Sequence[float], *_: object) -> list[str]:
-    return [f"{10.0**exponent:.3g}" for exponent in exponents]
+def decades(values: Sequence[float]) -> range:
+    """A few evenly spaced powers of ten around positive values, as their exponents."""
+    low = math.floor(math.log10(min(values)))
+    high = max(math.ceil(math.log10(max(values))), low + 1)
+    step = math.ceil((high - low) / MOST_DECADE_STEPS)
+    return range(low, high + step, step)
 
 
 class Plot(QWidget):
@@ -27,7 +33,7 @@ class Plot(QWidget):
         super().__init__()
         self.setAccessibleName(f"{title} by training step")
         self.curves: dict[str, pyqtgraph.PlotDataItem] = {}
-        self._title = title
+        self._title, self._logarithmic = title, logarithmic
         self._widget = pyqtgraph.PlotWidget(enableMenu=False)
         self._widget.setAccessibleName(self.accessibleName())
         self._plot = self._widget.getPlotItem()
@@ -36,7 +42,6 @@ class Plot(QWidget):
         self._plot.setLogMode(y=logarithmic)
         self._plot.showGrid(y=True, alpha=0.25)
         self._plot.getAxis("left").setWidth(AXIS_WIDTH)
-        self._plot.getAxis("left").logTickStrings = _plain_powers
         for side in ("left", "bottom"):
             self._plot.getAxis(side).enableAutoSIPrefix(False)
             self._plot.getAxis(side).setStyle(maxTickLevel=0)
@@ -57,10 +62,18 @@ class Plot(QWidget):
             self._recolour()
         for name, points in series.items():
             self.curves[name].setData([step for step, _ in points], [value for _, value in points])
+        if self._logarithmic and series:
+            self._mark_decades([value for points in series.values() for _, value in points])
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange:
             self._recolour()
+
+    def _mark_decades(self, values: Sequence[float]) -> None:
+        """pyqtgraph's own logarithmic ticks come nine to a decade, however little room there is."""
+        exponents = decades(values)
+        self._plot.setYRange(exponents[0], exponents[-1], padding=0.1)
+        self._plot.getAxis("left").setTicks([[(each, f"{10.0**each:g}") for each in exponents]])
 
     def _recolour(self) -> None:
         colours = theme.current()

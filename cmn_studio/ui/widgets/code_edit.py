@@ -115,6 +115,16 @@ class SourceEdit(CodeEdit):
         self.setTextCursor(self.cursor_at(position))
         self.centerCursor()
 
+    def show_faults(self, errors: Sequence[StudioError]) -> None:
+        """Scrolls to a new fault near the caret, but never takes the caret out of view."""
+        new = {error.position.line for error in errors if error.position} - self.faults.keys()
+        super().show_faults(errors)
+        caret, bar = self.textCursor().blockNumber() + 1, self.verticalScrollBar()
+        line = min(new, key=lambda number: abs(number - caret), default=None)
+        if line is not None and self.hasFocus() and abs(line - caret) < bar.pageStep():
+            bar.setValue(min(max(bar.value(), line + 1 - bar.pageStep()), line - 1))
+            self.ensureCursorVisible()
+
     def visible_lines(self) -> list[tuple[int, QRect]]:
         """Each line's number, with the place just past its last character."""
         lines, block = [], self.firstVisibleBlock()

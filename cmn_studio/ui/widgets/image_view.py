@@ -20,11 +20,14 @@ from PySide6.QtWidgets import QWidget
 
 from cmn_studio.project.records import Box
 from cmn_studio.ui.style import theme
-from cmn_studio.ui.style.colour_map import STOPS, ink_on, viridis
+from cmn_studio.ui.style.colour_map import faded, ink_on, strength, viridis
 
 MARGIN = 8
 ZOOM_RANGE = (0.5, 40.0)
 LEAST_PRINTED = 0.005
+LEGEND_STEPS = 32
+TEXT_WEIGHT = 10
+"""How much worse it is to hide a tag than as much of an object."""
 _PLAIN = QColor(235, 238, 243)
 
 
@@ -39,6 +42,7 @@ class ImageView(QWidget):
         self._boxes: Mapping[str, QRectF] = {}
         self._selected: Collection[str] = ()
         self.attention: Mapping[str, float] = {}
+        self.beliefs: Mapping[str, str] = {}
         self._opacity, self._exact = 0.0, True
         self._zoom, self._pan = 1.0, QPointF()
         self._grip: QPointF | None = None
@@ -62,6 +66,10 @@ class ImageView(QWidget):
         self, attention: Mapping[str, float], opacity: float, *, exact: bool = True
     ) -> None:
         self.attention, self._opacity, self._exact = attention, opacity, exact
+        self.update()
+
+    def set_beliefs(self, beliefs: Mapping[str, str]) -> None:
+        self.beliefs = beliefs
         self.update()
 
     def fit(self) -> None:
@@ -95,8 +103,9 @@ class ImageView(QWidget):
             for name in names:
                 self._paint_box(painter, name)
             taken: list[QRectF] = []
+            places = [self.place_of(name) for name in names]
             for name in reversed(names):
-                taken.append(self._paint_tag(painter, name, taken))
+                taken.append(self._paint_tag(painter, name, taken, places))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self._space_held or event.button() == Qt.MouseButton.MiddleButton:
@@ -142,43 +151,51 @@ class ImageView(QWidget):
         corner = QRectF(self.rect()).center() + self._pan - QPointF(width, height) * (scale / 2)
         return QTransform(scale, 0, 0, scale, corner.x(), corner.y())
 
-    def _colour(self, name: str) -> QColor:
-        return viridis(self.attention[name]) if name in self.attention else QColor(_PLAIN)
-
     def _paint_box(self, painter: QPainter, name: str) -> None:
-        place, colour = self.place_of(name), self._colour(name)
-        selected = name in self._selected
-        if name in self.attention:
-            painter.fillRect(place, _wash(colour, self._opacity))
+        place, value = self.place_of(name), self.attention.get(name, 0)
+        colour = viridis(value)
+        colour.setAlphaF(strength(value))
+        painter.fillRect(place, _wash(colour, self._opacity))
         painter.setBrush(Qt.BrushStyle.NoBrush)
-        painter.setPen(QPen(colour, 1.5 if name in self.attention else 1))
-        painter.drawRect(place)
-        if selected:
+        for pen in (QPen(_PLAIN, 1), QPen(colour, 1.5)):
+            painter.setPen(pen)
+            painter.drawRect(place)
+        if name in self._selected:
             for ring, width in ((QColor("white"), 4), (QColor(theme.current().accent), 2)):
                 painter.setPen(QPen(ring, width))
                 painter.drawRoundedRect(place.adjusted(-3, -3, 3, 3), 2, 2)
 
-    def _paint_tag(self, painter: QPainter, name: str, taken: list[QRectF]) -> QRectF:
-        """At the first corner of its box that is in view and not ``taken`` by another tag."""
+    def _tag_text(self, name: str) -> str:
         value = self.attention.get(name, 0)
-        text = (
-            f"{name}  {'' if self._exact else '≈'}{value:.2f}" if value >= LEAST_PRINTED else name
-        )
-        metrics, place, colour = painter.fontMetrics(), self.place_of(name), self._colour(name)
+        figure = f"  {'' if self._exact else '≈'}{value:.2f}" if value >= LEAST_PRINTED else ""
+        return name + figure + (f"  {self.beliefs[name]}" if name in self.beliefs else "")
+
+    def _paint_tag(
+        self, painter: QPainter, name: str, taken: list[QRectF], boxes: list[QRectF]
+    ) -> QRectF:
+        """At the corner of its box where it hides least, above all of the tags ``taken``."""
+        text, colour = self._tag_text(name), faded(self.attention.get(name, 0))
+        metrics, place = painter.fontMetrics(), self.place_of(name)
         width, height = metrics.horizontalAdvance(text) + 8, metrics.height()
         corners = [
             QRectF(x, y, width, height)
             for y in (place.top() - height, place.bottom(), place.top())
             for x in (place.left() - 0.75, place.right() + 0.75 - width)
         ]
-        free = (
-            each for each in corners if each.top() >= 0 and not any(map(each.intersects, taken))
-        )
-        tag = next(free, corners[0])
+        tag = min(corners, key=lambda corner: self._hidden_by(corner, taken, boxes))
         painter.fillRect(tag, colour)
         painter.setPen(ink_on(colour))
         painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, text)
         return tag
+
+    def _hidden_by(self, tag: QRectF, tags: list[QRectF], boxes: list[QRectF]) -> int:
+        outside = tag.width() * tag.height() - _overlap(tag, [QRectF(self.rect())])
+        return round(TEXT_WEIGHT * (outside + _overlap(tag, tags)) + _overlap(tag, boxes))
+
+
+def _overlap(rect: QRectF, others: list[QRectF]) -> float:
+    shared = map(rect.intersected, filter(rect.intersects, others))
+    return sum(each.width() * each.height() for each in shared)
 
 
 def _wash(colour: QColor, opacity: float) -> QRadialGradient:
@@ -187,7 +204,7 @@ def _wash(colour: QColor, opacity: float) -> QRadialGradient:
     wash.setCoordinateMode(QRadialGradient.CoordinateMode.ObjectMode)
     for place, alpha in ((0.55, opacity**5), (1.0, opacity)):
         stop = QColor(colour)
-        stop.setAlphaF(alpha)
+        stop.setAlphaF(alpha * colour.alphaF())
         wash.setColorAt(place, stop)
     return wash
 
@@ -198,14 +215,14 @@ class Legend(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setFixedSize(92, 16)
-        self.setAccessibleName("Attention scale, from 0 (violet) to 1 (yellow)")
+        self.setAccessibleName("Attention scale, from 0 (no tint) to 1 (yellow)")
         self.setToolTip("Attention: the probability of each region at the selected step")
 
     def paintEvent(self, event: QPaintEvent) -> None:
         bar = QRectF(self.rect()).adjusted(12, 4, -11, -4)
         gradient = QLinearGradient(bar.topLeft(), bar.topRight())
-        for index, stop in enumerate(STOPS):
-            gradient.setColorAt(index / (len(STOPS) - 1), QColor(stop))
+        for step in range(LEGEND_STEPS + 1):
+            gradient.setColorAt(step / LEGEND_STEPS, faded(step / LEGEND_STEPS))
         with QPainter(self) as painter:
             painter.setOpacity(1.0 if self.isEnabled() else 0.35)
             painter.fillRect(bar, gradient)

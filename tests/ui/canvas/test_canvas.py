@@ -269,3 +269,22 @@ def test_the_wheel_zooms_about_the_cursor(user):
     QTest.wheelEvent(user.canvas.windowHandle(), QPointF(cursor), QPoint(0, 240))
     assert user.canvas.zoom > 1.2
     assert (user.body("count") - cursor).manhattanLength() <= 2
+
+
+def test_only_what_can_follow_a_number_is_offered_after_a_count(user):
+    user.add("objects")
+    user.append("objects", "count")
+    user.click(user.port("count"))
+    labels = [entry.label for entry in QApplication.activePopupWidget().found]
+    assert labels[:2] == ["answer", "compare"]
+    assert not {"the one", "count", "is there any", "each"} & set(labels)
+
+
+@pytest.mark.parametrize("query", ["", COUNTING])
+def test_a_node_added_low_down_is_clear_of_the_footer(user, query):
+    canvas = user.canvas
+    canvas.set_query(query)
+    user.add("objects", at=(30, 5))
+    user.add("size", at=(300, canvas.height() - 10))
+    lowest = canvas.mapFromScene(user.node("size").box.bottomLeft()).y()
+    assert lowest < (canvas.footer.y() if canvas.footer.isVisible() else canvas.height())

@@ -3,8 +3,8 @@
 import shutil
 
 import pytest
-from cmn_studio.studio.project import Project
 
+from cmn_studio.studio.project import Project
 from cmn_studio.studio.worker import Worker
 from cmn_studio.ui import places
 from cmn_studio.ui.app import open_window
@@ -27,7 +27,8 @@ def shared_window(qapp, tmp_path_factory):
     window.resize(1280, 720)
     wait_until(lambda: window.studio.workspace.folder)
     yield window
-    window.close()
+    window.close_soon()
+    wait_until(window.isHidden)
 
 
 @pytest.fixture

@@ -1,5 +1,8 @@
 """The whole loop on the demo: find mistakes, correct them, fine-tune, keep."""
 
+from cmn_studio.project.store import Store
+from cmn_studio.ui.dialogs import OpenRunDialog
+from cmn_studio.ui.places import Destination
 from tests.ui.window.driver import correct_training_images, wait_until
 
 MOST_CORRECTIONS = 20
@@ -48,7 +51,7 @@ def test_twenty_corrections_and_one_run_remove_half_of_the_held_out_errors(demo)
     assert next(iter(demo.answers())) != fixed.expected
 
 
-def test_a_run_can_be_cancelled_or_discarded_and_queries_go_on_meanwhile(demo):
+def test_a_run_can_be_cancelled_or_discarded_and_queries_go_on_meanwhile(demo, tmp_path):
     bench, training = demo.bench, demo.studio.training
     correct_training_images(demo, 4)
     demo.press("Ctrl+2")
@@ -65,7 +68,32 @@ def test_a_run_can_be_cancelled_or_discarded_and_queries_go_on_meanwhile(demo):
     assert training.task is not None
     demo.press("Ctrl+2")
     wait_until(bench.outcome.discard.isEnabled)
+    run = training.run
     demo.click(bench.outcome.discard)
     demo.settle()
     assert demo.workspace.overview.weights == ()
     assert not bench.outcome.keep.isEnabled()
+    check_that_leaving_asks(demo, run, tmp_path)
+
+
+def check_that_leaving_asks(user, run, tmp_path):
+    """Takes a finished run, to spare the suite another."""
+    window, folder = user.window, user.workspace.folder
+
+    def question():
+        (dialog,) = filter(OpenRunDialog.isVisible, window.findChildren(OpenRunDialog))
+        return dialog
+
+    user.studio.training._finish(run)
+    wait_until(lambda: window.status.saved.text() == "Run not kept")
+    window.close()
+    user.click(question().cancel)
+    assert window.isVisible()
+    assert user.studio.training.is_undecided
+
+    window.open_project(Destination(tmp_path / "other", "blank"))
+    assert user.workspace.destination is None
+    user.click(question().confirm)
+    wait_until(lambda: user.workspace.folder != folder)
+    with Store(folder) as store:
+        assert store.weights() is not None

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QComboBox, QLi
 from cmn_demo.tour import TOUR
 from cmn_studio.project.store import Store
 from cmn_studio.studio.worker_views import Catalogue
+from cmn_studio.ui.state.claims import claims
 from tests.ui.window.driver import wait_until
 
 
@@ -35,7 +36,7 @@ def test_a_faulty_query_is_located_and_the_old_answer_is_marked(weather):
     weather.settle()
     assert "column 6" in weather.bench.query.message.text()
     assert list(weather.bench.query.text.faults) == [1]
-    assert weather.bench.answers.method.text() == "out of date"
+    assert weather.bench.answers.method.text().startswith("out of date: ")
     weather.ask("rain")
     assert not weather.bench.query.message.isVisible()
     assert weather.bench.answers.list.isEnabled()
@@ -119,6 +120,47 @@ def test_a_corrected_answer_is_stored_listed_and_undone(demo):
     assert demo.inspection.query == listed.rows[-1].key.query != query
 
 
+def test_each_of_several_answers_is_judged_on_its_own(demo):
+    menu = demo.bench.answers.menu
+    demo.ask("shape(X, sphere)")
+    demo.click(demo.bench.answers.correct)
+    demo.click(menu.judgements["o4", "no"])
+    demo.click(menu.judgements["o0", "yes"])
+    menu.close()
+    demo.settle()
+    assert corrections(demo) == [("shape(o4, sphere)", "no"), ("shape(o0, sphere)", "yes")]
+    demo.click(demo.bench.answers.correct)
+    marked = {key for key, button in menu.judgements.items() if button.isChecked()}
+    menu.close()
+    assert marked == {("o4", "no"), ("o0", "yes")}
+
+
+def test_claims_cover_pairs_but_not_queries_with_one_answer(demo):
+    def claimed(query):
+        demo.inspection.set_query(query)
+        demo.settle()
+        return [claim.query for claim in claims(demo.inspection.explanation.result, ["o1"])]
+
+    assert "left(o1, o0), shape(o0, _S)" in claimed("left(X, Y), shape(Y, _S)")
+    assert "shape(_X, sphere)" in claimed("shape(_X, Shape)")
+    assert claimed("shape(o1, Shape)") == claimed("unique(X, leftmost(X))") == []
+
+
+def test_boxes_show_beliefs_and_corrections_are_counted(demo):
+    view = demo.bench.image.view
+    demo.studio.inspect("scene_004.jpg", None)
+    demo.settle()
+    demo.click_region("o0")
+    (color,) = (each for each in demo.bench.region.concepts if each.concept.name == "color")
+    demo.click(color.chips["purple"])
+    demo.settle()
+    assert (view.beliefs["o0"], view.beliefs["o1"]) == ("red → purple", "yellow")
+    wait_until(lambda: demo.window.status.facts.text().endswith(" 1 correction"))
+    demo.press("B")
+    assert view.beliefs == {}
+    demo.press("B")
+
+
 def test_a_bad_correction_is_refused_at_once(demo):
     demo.press("E")
     demo.click_menu(demo.bench.answers.menu, "Another answer…")
@@ -146,6 +188,10 @@ def test_the_tour_leads_to_each_panel_and_stays_dismissed(demo, tmp_path):
         assert tour.title.text() == stop.title
         assert (demo.inspection.image, demo.inspection.query) == (stop.image, stop.query)
         assert getattr(demo.bench, stop.panel, demo.bench.modules).isVisible()
+        assert stop.expected in (None, demo.studio.blame.expected)
+        if stop.panel == "gradients":
+            wait_until(lambda: demo.studio.blame.flow)
+            assert demo.studio.blame.flow.expected == "cyan"
         demo.click(tour.next)
     assert not tour.isVisible()
     demo.open(tmp_path / "other", "blank")

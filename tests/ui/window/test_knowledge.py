@@ -50,6 +50,34 @@ def test_a_fault_is_shown_on_its_line(weather, file):
     assert weather.bench.knowledge.status.text().startswith("weather.pl:5:9: ")
 
 
+def test_a_half_typed_rule_leaves_the_last_good_state_marked_out_of_date(demo):
+    bench, verdicts, knowledge = demo.bench, demo.studio.verdicts, demo.studio.knowledge
+
+    def state():
+        answers = verdicts.predictions.copy()
+        return demo.inspection.regions, dict(verdicts.errors), answers, knowledge.vocabulary
+
+    wait_until(lambda: verdicts.evaluation)
+    demo.click_region("o1")
+    before = state()
+    demo.press("Ctrl+K")
+    demo.press("Ctrl+Home")
+    demo.type("ball(X) :- shape(X, sphere")
+    saved(demo)
+    wait_until(lambda: verdicts.refused and knowledge.vocabulary_is_stale)
+    assert state() == before
+    assert (bench.region.content.hint, bench.region.note.text()) == ("", "Out of date")
+    assert all(row.detail.startswith("out of date") for row in bench.questions.list.rows)
+    assert demo.studio.images.entry(0).errors_are_stale
+    assert list(bench.knowledge.editor.faults) == [1]
+    assert ":1:21: unfinished clause" in bench.answers.method.text()
+
+    demo.type("). ")
+    saved(demo)
+    wait_until(lambda: not any("out of date" in row.detail for row in bench.questions.list.rows))
+    assert demo.inspection.regions_error is None
+
+
 def test_an_outside_edit_appears(weather, file):
     file.write_text(WEATHER.replace("0.3", "0.6"))
     wait_until(lambda: weather.answers().get("yes") == "0.800")

@@ -15,6 +15,7 @@ import sys
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 from cmn_studio.ui import app
+from cmn_studio.ui.dialogs import OpenRunDialog
 
 def use():
     (window,) = (w for w in application.topLevelWidgets() if hasattr(w, "studio"))
@@ -25,6 +26,8 @@ def use():
         print(studio.link.worker.pid, *heavy)
         timer.stop()
         window.close()
+        assert window.isVisible()
+        window.findChild(OpenRunDialog).discard.click()
     elif studio.training.can_start:
         window.commands["fine_tune"].trigger()
     elif studio.inspection.fresh and window.mode == "inspect":

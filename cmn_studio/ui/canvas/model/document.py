@@ -26,6 +26,7 @@ from cmn_studio.ui.canvas.model.ports import (
 from cmn_studio.ui.canvas.model.scope import UnfinishedError
 from cmn_studio.ui.canvas.model.to_text import write_graph
 
+_OF_SETS = (Kind.COUNT, Kind.UNIQUE, Kind.EACH)
 _ADVICE = {
     (Sort.OBJECTS, Sort.NUMBER): " Count them first.",
     (Sort.OBJECTS, Sort.TRUTH): " Put “is there any” in between.",
@@ -114,6 +115,9 @@ class Document:
         return next((link for link in links if self.refusal(link) is None), None)
 
     def can_follow(self, source: NodeId, node: Node) -> bool:
+        """Whether a link would fit, and be worth making."""
+        if _is_pointless(self.graph.nodes[source], node):
+            return False
         trial = self.graph.add(copy.copy(node))
         link = self.free_link(source, trial)
         del self.graph.nodes[trial]
@@ -220,6 +224,14 @@ class Document:
 
     def _quoted(self, node_id: NodeId) -> str:
         return f"“{title(self.graph, self.graph.nodes[node_id])}”"
+
+
+def _is_pointless(source: Node, reader: Node) -> bool:
+    """A count is one number and "the one" one thing, so neither is a set to count or narrow."""
+    if source.kind is Kind.COUNT:
+        filters = reader.kind is Kind.COMPARE and reader.output is not None
+        return filters or reader.kind in (*_OF_SETS, Kind.EXISTS, Kind.AND, Kind.OR, Kind.NOT)
+    return source.kind in (Kind.UNIQUE, Kind.CONSTANT) and reader.kind in _OF_SETS
 
 
 def _constant(text: str) -> str:
