@@ -42,9 +42,14 @@ def arrange(window: MainWindow) -> None:
     inspection.run()
     wait_until(lambda: studio.blame.flow)
     assert studio.blame.flow
-    studio.selection.select_regions(studio.blame.flow.suspects[0].regions)
-    window.workbench.fit()
+    suspect = studio.blame.flow.suspects[0]
+    studio.selection.select_regions(suspect.regions)
+    studio.selection.select_module(suspect.module)
     wait_until(lambda: not studio.link.titled())
+    # The status bar gives the last answer's time, and the first to a query includes compiling.
+    inspection.run()
+    wait_until(lambda: inspection.fresh and not studio.link.titled())
+    window.workbench.fit()
 
 
 def main() -> None:

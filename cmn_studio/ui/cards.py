@@ -53,6 +53,7 @@ class TourCard(QFrame):
     def _visit(self, index: int) -> None:
         self._show(index)
         stop = self._workspace.tour[index]
+        self._studio.selection.forget_concept()  # So that the boxes follow the stop's query.
         self._studio.inspect(stop.image, stop.query, stop.panel)
         if stop.expected is not None:
             self._studio.blame.choose(stop.expected)

@@ -23,7 +23,7 @@ def size_text(number: float) -> str:
 def gradient_text(gradient: float) -> str:
     """With an arrow for the way in which training would move the value."""
     if gradient == 0 or math.isnan(gradient):
-        return size_text(gradient)
+        return size_text(abs(gradient))  # Never "-0".
     return f"▲ −{size_text(-gradient)}" if gradient < 0 else f"▼ +{size_text(gradient)}"
 
 

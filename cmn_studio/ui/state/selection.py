@@ -98,6 +98,10 @@ class Selection(QObject):
         self._module, self._concept = concept.module, concept.name
         self.concept_changed.emit()
 
+    def forget_concept(self) -> None:
+        self._module = self._concept = None
+        self.concept_changed.emit()
+
     def next_concept(self) -> None:
         if self.region and (concept := self.concept):
             concepts = self.region.concepts

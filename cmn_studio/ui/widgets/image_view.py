@@ -168,7 +168,7 @@ class ImageView(QWidget):
     def _tag_text(self, name: str) -> str:
         value = self.attention.get(name, 0)
         figure = f"  {'' if self._exact else '≈'}{value:.2f}" if value >= LEAST_PRINTED else ""
-        return name + figure + (f"  {self.beliefs[name]}" if name in self.beliefs else "")
+        return name + figure + (f" · {self.beliefs[name]}" if name in self.beliefs else "")
 
     def _paint_tag(
         self, painter: QPainter, name: str, taken: list[QRectF], boxes: list[QRectF]
