@@ -20,6 +20,9 @@ class Circuit:
 
     Row ``r`` sums ``slot[left[t]] * slot[right[t]]`` for ``t`` from ``starts[r]`` up to
     ``starts[r + 1]``, and reads only earlier slots.
+
+    The last ``paired`` rows are pairs of a chance and its complement, and are scaled to sum to 1.
+    They do in theory, but rounding errors would multiply with every reuse of a row.
     """
 
     weights: int
@@ -27,6 +30,7 @@ class Circuit:
     left: Indices
     right: Indices
     roots: Indices
+    paired: int = 0
 
     @property
     def rows(self) -> int:
@@ -44,14 +48,18 @@ class Circuit:
 def concatenate(circuits: Sequence[Circuit]) -> Circuit:
     """One circuit that evaluates different ones at once, with their weights and roots in turn."""
     weights = sum(circuit.weights for circuit in circuits)
-    weight, row, term = FIRST_WEIGHT, FIRST_WEIGHT + weights, 0
-    parts = []
-    for circuit in circuits:
-        own_weights = np.arange(weight, weight := weight + circuit.weights)
+    first_weights = np.cumsum([FIRST_WEIGHT, *(circuit.weights for circuit in circuits)])
+    row, term = FIRST_WEIGHT + weights, 0
+    parts, roots = [], {}
+    for number, circuit in sorted(enumerate(circuits), key=lambda entry: entry[1].paired > 0):
         own_rows = np.arange(row, row := row + circuit.rows)
-        moved = np.concatenate([[ZERO, ONE], own_weights, own_rows])
-        ends = circuit.starts[1:] + term
-        parts.append((ends, moved[circuit.left], moved[circuit.right], moved[circuit.roots]))
+        moved = np.concatenate(
+            [[ZERO, ONE], np.arange(*first_weights[number : number + 2]), own_rows]
+        )
+        parts.append((circuit.starts[1:] + term, moved[circuit.left], moved[circuit.right]))
+        roots[number] = moved[circuit.roots]
         term += len(circuit.left)
-    ends, left, right, roots = (np.concatenate(p, dtype=np.int32) for p in zip(*parts, strict=True))
-    return Circuit(weights, np.insert(ends, 0, 0), left, right, roots)
+    ends, left, right = (np.concatenate(part, dtype=np.int32) for part in zip(*parts, strict=True))
+    outputs = np.concatenate([roots[number] for number in sorted(roots)], dtype=np.int32)
+    paired = sum(circuit.paired for circuit in circuits)
+    return Circuit(weights, np.insert(ends, 0, 0), left, right, outputs, paired)

@@ -45,7 +45,8 @@ def compile_product(gates: Gates) -> Circuit:
 
     Each gate gets a row for its truth and one for its falsehood, so nothing is subtracted.
     """
-    return Circuit(int(gates.offsets[-1]), *_product_rows(gates.code, gates.roots, gates.offsets))
+    rows = _product_rows(gates.code, gates.roots, gates.offsets)
+    return Circuit(int(gates.offsets[-1]), *rows, paired=2 * len(gates.code))
 
 
 def _budgets(first: int, last: int) -> Iterator[int]:

@@ -7,11 +7,10 @@ start at ``pool[first[n]]``. A child is always older than its parent.
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from cmn_studio.engine.circuit import Indices
 from cmn_studio.engine.gates import ASSIGN, CONSTANT, FALSE, ITE, LEAF, TRUE
-from cmn_studio.engine.jit import kernel
+from cmn_studio.engine.jit import inner, kernel
 
 _OVER_BUDGET = -1
 _NODES, _POOL_USED, _STEPS_LEFT = range(3)
@@ -103,7 +102,7 @@ def _run(store: _Store, code: Indices, live: Indices, level_of: Indices, nodes: 
     return gate
 
 
-@njit(cache=True, nogil=True, inline="always")
+@inner
 def _node(store: _Store, level: int, start: int) -> int:
     """The one node whose children are those in the scratch space from ``start`` on."""
     scratch, pool, counters = store.scratch, store.pool, store.counters
@@ -138,7 +137,7 @@ def _node(store: _Store, level: int, start: int) -> int:
     return int(node)
 
 
-@kernel
+@inner
 def _ite(store: _Store, f: int, g: int, h: int) -> int:
     """If ``f`` then ``g`` else ``h``. A frame is f, g, h, the next value, a level, a cache slot."""
     level, first, pool, cache, stack = (

@@ -35,6 +35,10 @@ def evaluate(
     feed = Feed.of(weights)
     if fused and feed.device.type == "cpu":
         values, logs = _Fused.apply(circuit, feed, dtype, *feed.parts)  # type: ignore[no-untyped-call]
+    elif circuit.paired:
+        # Only the CPU kernel scales pairs.
+        on_cpu = evaluate(circuit, feed.weights().cpu(), dtype)
+        values, logs = (roots.to(feed.device) for roots in on_cpu)
     else:
         ready = feed.weights()
         found = gpu.evaluate(circuit, ready) if fused and feed.device.type == "cuda" else None
@@ -95,7 +99,7 @@ def _run(
     kernel: Callable[..., int], kind: object, circuit: Circuit, intake: object, *batch: Any
 ) -> int:
     """Share the samples, in whole blocks, among as many threads as torch may use."""
-    rows = circuit.arrays
+    rows = *circuit.arrays, circuit.paired
     blocks = -(-len(batch[0]) // LANES)
     work = blocks * (len(circuit.left) + 4 * circuit.weights)
     if (threads := min(blocks, work // _TERMS_PER_THREAD, torch.get_num_threads())) < 2:

@@ -10,7 +10,7 @@ from torch.autograd.function import once_differentiable
 
 from cmn_studio.engine.circuit import Indices, Values
 from cmn_studio.engine.gates import CONSTANT, FALSE, ITE, LEAF, TRUE, Gates
-from cmn_studio.engine.jit import helper, kernel
+from cmn_studio.engine.jit import inner, kernel
 
 
 def degrees(gates: Gates, weights: Tensor, *, lukasiewicz: bool) -> Tensor:
@@ -33,7 +33,7 @@ class _Degrees(torch.autograd.Function):
         return torch.from_numpy(ctx.run(seeds)[1]).to(by_degree.device), None, None
 
 
-@helper
+@inner
 def _both(a: float, b: float, lukasiewicz: bool) -> tuple[float, float, float]:
     """The conjunction, and its derivatives by ``a`` and by ``b``."""
     if lukasiewicz:
@@ -41,14 +41,14 @@ def _both(a: float, b: float, lukasiewicz: bool) -> tuple[float, float, float]:
     return (a, 1.0, 0.0) if a <= b else (b, 0.0, 1.0)
 
 
-@helper
+@inner
 def _either(a: float, b: float, lukasiewicz: bool) -> tuple[float, float, float]:
     if lukasiewicz:
         return (a + b, 1.0, 1.0) if a + b < 1 else (1.0, 0.0, 0.0)
     return (a, 1.0, 0.0) if a >= b else (b, 0.0, 1.0)
 
 
-@helper
+@inner
 def _gate(values: Values, a: int, b: int, c: int, luk: bool) -> tuple[float, float, float, float]:
     """If ``a`` then ``b`` else ``c``, and its three derivatives. And, or and not are its cases."""
     if b == FALSE and c == TRUE:

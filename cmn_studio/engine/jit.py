@@ -16,3 +16,8 @@ def kernel(function: Function) -> Function:
 def helper(function: Function) -> Function:
     """For calls from kernels, which keep its code with their own."""
     return cast("Function", njit(nogil=True)(function))
+
+
+def inner(function: Function) -> Function:
+    """A helper for inner loops. It makes no array, and so need not count references to any."""
+    return cast("Function", njit(nogil=True, _nrt=False)(function))

@@ -10,7 +10,7 @@ import numpy as np
 
 from cmn_studio.engine.circuit import FIRST_WEIGHT, ONE, ZERO, Indices, Values
 from cmn_studio.engine.intake import SUM_TOLERANCE
-from cmn_studio.engine.jit import helper, kernel
+from cmn_studio.engine.jit import helper, inner, kernel
 from cmn_studio.engine.numbers import (
     Slots,
     from_floats,
@@ -24,7 +24,7 @@ from cmn_studio.engine.numbers import (
 )
 from cmn_studio.engine.simd import LANES, any_bit, if_greater, load, new_rows, splat, store
 
-Rows = tuple[Indices, Indices, Indices, Indices]
+Rows = tuple[Indices, Indices, Indices, Indices, int]
 IntakeArrays = tuple[Indices, Indices, Values, Values]
 
 DONE, UNDERFLOW, INVALID = range(3)
@@ -72,7 +72,7 @@ def backward(
     gradient: Values,
 ) -> int:
     """Fill in the gradient of ``raw``. ``by_value`` or ``by_log`` may have no columns."""
-    starts, left, right, roots = rows
+    starts, left, right, roots, _ = rows
     weights = len(intake[1])
     first_row = FIRST_WEIGHT + weights
     slot_count = first_row + len(starts) - 1
@@ -91,6 +91,8 @@ def backward(
                 slope = inverse_or_zero(get(slots, root)) if of_log else get(slots, ONE)
                 put(flows, root, multiply_add(seed, slope, get(flows, root)))
         for row in range(len(starts) - 2, -1, -1):
+            if _ends_pair(rows, row):
+                _rescale_flows(kind, slots, flows, first_row + row)
             flow = get(flows, first_row + row)
             for term in range(np.uint32(starts[row]), np.uint32(starts[row + 1])):
                 a, b = left[term], right[term]
@@ -101,9 +103,9 @@ def backward(
     return DONE
 
 
-@helper
+@inner
 def _sweep(kind: Any, rows: Rows, weights: int, slots: Slots) -> None:
-    starts, left, right, _ = rows
+    starts, left, right, _, _ = rows
     zero = from_floats(kind, splat(0.0))
     put(slots, ZERO, zero)
     put(slots, ONE, from_floats(kind, splat(1.0)))
@@ -111,7 +113,30 @@ def _sweep(kind: Any, rows: Rows, weights: int, slots: Slots) -> None:
         total = zero
         for term in range(np.uint32(starts[row]), np.uint32(starts[row + 1])):
             total = multiply_add(get(slots, left[term]), get(slots, right[term]), total)
-        put(slots, FIRST_WEIGHT + weights + row, total)
+        slot = FIRST_WEIGHT + weights + row
+        if _ends_pair(rows, row):
+            other = get(slots, slot - 1)
+            scale = inverse_or_zero(multiply_add(other, get(slots, ONE), total))
+            put(slots, slot - 1, multiply_add(other, scale, zero))
+            total = multiply_add(total, scale, zero)
+        put(slots, slot, total)
+
+
+@inner
+def _ends_pair(rows: Rows, row: int) -> bool:
+    later = len(rows[0]) - 2 - row
+    return later < rows[4] and later % 2 == 0
+
+
+@inner
+def _rescale_flows(kind: Any, slots: Slots, flows: Slots, slot: int) -> None:
+    """The derivative of scaling a pair to sum to 1: only the difference of their flows counts."""
+    zero, minus = get(slots, ZERO), from_floats(kind, splat(-1.0))
+    difference = multiply_add(get(flows, slot - 1), minus, get(flows, slot))
+    put(flows, slot, multiply_add(difference, get(slots, slot - 1), zero))
+    put(
+        flows, slot - 1, multiply_add(multiply_add(difference, minus, zero), get(slots, slot), zero)
+    )
 
 
 @helper
@@ -119,7 +144,7 @@ def _new_totals(intake: IntakeArrays) -> Any:
     return new_rows(len(intake[0]), np.float64)
 
 
-@helper
+@inner
 def _take_in(
     kind: Any, intake: IntakeArrays, raw: Values, lanes: Values, totals: Values, slots: Slots
 ) -> bool:
@@ -166,7 +191,7 @@ def _give_back(
         store(lanes, columns[value], to_floats(get(flows, FIRST_WEIGHT + value)))
 
 
-@helper
+@inner
 def _to_lanes(samples: Any, lanes: Any) -> None:
     """Transpose the first samples. Spare lanes repeat the first, so that they are valid too."""
     if len(samples) < LANES:
@@ -177,14 +202,14 @@ def _to_lanes(samples: Any, lanes: Any) -> None:
             lanes[column, lane] = samples[lane, column]
 
 
-@helper
+@inner
 def _from_lanes(lanes: Any, samples: Any) -> None:
     for lane in range(min(LANES, len(samples))):
         for column in range(samples.shape[1]):
             samples[lane, column] = lanes[column, lane]
 
 
-@helper
+@inner
 def _holds_tiny_value(slots: Slots, count: int) -> bool:
     found = splat(0)
     for slot in range(count):

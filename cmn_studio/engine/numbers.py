@@ -11,7 +11,7 @@ import numpy as np
 from numba import types
 from numba.extending import overload
 
-from cmn_studio.engine.jit import helper
+from cmn_studio.engine.jit import inner
 from cmn_studio.engine.simd import Vector, if_greater, load, new_rows, reinterpret, splat, store
 
 Number: TypeAlias = Any
@@ -34,7 +34,7 @@ def _either(plain: Callable[..., Any], extended: Callable[..., Any]) -> Callable
     return function
 
 
-@helper
+@inner
 def _power_of_two(exponent: Vector) -> Vector:
     """Zero below the range of floats, and infinite above."""
     field = exponent + _BIAS
@@ -43,14 +43,14 @@ def _power_of_two(exponent: Vector) -> Vector:
     return reinterpret(field << _FRACTION_BITS)
 
 
-@helper
+@inner
 def _put_normalised(slots: Slots, slot: int, number: Number) -> None:
     mantissa, exponent = _normalised(number[0], number[1])
     store(slots[0], slot, mantissa)
     store(slots[1], slot, exponent)
 
 
-@helper
+@inner
 def _normalised(mantissa: Vector, exponent: Vector) -> Number:
     """With a mantissa from 1 to 2 in size, or zero with an exponent that loses to every other."""
     bits = reinterpret(mantissa)
@@ -68,7 +68,7 @@ def _multiply_add(a: Number, b: Number, c: Number) -> Number:
     return a[0] * b[0] * _power_of_two(exponent - top) + c[0] * _power_of_two(c[1] - top), top
 
 
-@helper
+@inner
 def _inverse(vector: Vector) -> Vector:
     return if_greater(vector, splat(0.0), splat(1.0) / vector, splat(0.0))
 

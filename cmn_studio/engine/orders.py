@@ -1,6 +1,5 @@
 """Variable orders worth trying. The order decides whether a diagram is tiny or enormous."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -8,9 +7,10 @@ import numpy as np
 from cmn_studio.engine.circuit import Indices
 from cmn_studio.engine.gates import FALSE, ITE, LEAF, Gates
 from cmn_studio.engine.graph import Choice
+from cmn_studio.engine.jit import kernel
 from cmn_studio.logic.terms import Struct, Term, arguments, split_list, standard_order
 
-_LONGEST_BODY = 16
+_LONGEST_BODY = 32
 
 
 def candidate_orders(gates: Gates) -> Iterator[Indices]:
@@ -48,26 +48,32 @@ def _subjects(choice: Choice) -> set[Term]:
 
 def _private_after_shared(gates: Gates, order: Sequence[int]) -> list[int]:
     """Move a choice that only one conjunction reads to just after the last shared one in it."""
-    bodies = _conjunctions(gates)
-    uses = Counter(choice for body in bodies for choice in body)
-    place = {choice: float(number) for number, choice in enumerate(order)}
-    for body in bodies:
-        if shared := [place[choice] for choice in body if uses[choice] > 1]:
-            place.update({choice: max(shared) + 0.5 for choice in body if uses[choice] == 1})
-    return sorted(order, key=place.__getitem__)
+    bodies, choices = _conjunctions(gates.code, gates.roots).T
+    is_shared = np.bincount(choices, minlength=len(order))[choices] > 1
+    place = np.argsort(order).astype(float)
+    last_shared = np.full(len(gates.code), -1.0)
+    np.maximum.at(last_shared, bodies[is_shared], place[choices[is_shared]])
+    moved = ~is_shared & (last_shared[bodies] >= 0)
+    place[choices[moved]] = last_shared[bodies[moved]] + 0.5
+    return sorted(order, key=place.tolist().__getitem__)
 
 
-def _conjunctions(gates: Gates) -> list[frozenset[int]]:
-    """The choices in each short conjunction of leaves that is not just part of a longer one."""
-    bodies: dict[int, frozenset[int]] = {}
-    whole = set(gates.roots.tolist())
-    for gate, (operation, a, b, c) in enumerate(gates.code.tolist()):
-        if operation == LEAF:
-            bodies[gate] = frozenset([a])
-        elif operation == ITE:
-            body = bodies.get(a, frozenset()) | bodies.get(b, frozenset())
-            if c == FALSE and len(body) <= _LONGEST_BODY:
-                bodies[gate] = body
-            else:
-                whole.update((a, b, c))
-    return [bodies[gate] for gate in sorted(whole) if gate in bodies]
+@kernel
+def _conjunctions(code: Indices, roots: Indices) -> Indices:
+    """Rows of a gate and a choice: the nearest leaves of each conjunction that stands alone."""
+    alone = np.zeros(len(code), np.bool_)
+    for root in roots:
+        alone[root] = True
+    for operation, a, b, c in code:
+        if operation == ITE and c != FALSE:
+            alone[a] = alone[b] = alone[c] = True
+    found = [(0, 0)][:0]
+    for gate in np.flatnonzero(alone):
+        parts = [gate]
+        for part in parts:
+            operation, a, b, c = code[part]
+            if operation == LEAF:
+                found.append((gate, a + 0))
+            elif operation == ITE and c == FALSE and len(parts) < _LONGEST_BODY:
+                parts.extend((a + 0, b + 0))
+    return np.array(found, np.int32).reshape(-1, 2)

@@ -11,7 +11,7 @@ from torch.autograd.function import once_differentiable
 
 from cmn_studio.engine.circuit import Indices, Values
 from cmn_studio.engine.gates import ASSIGN, CONSTANT, ITE, LEAF, REPEAT, Gates
-from cmn_studio.engine.jit import helper, kernel
+from cmn_studio.engine.jit import helper, inner, kernel
 from cmn_studio.engine.simd import LANES, any_bit, count_bits, load, new_rows, splat, store
 from cmn_studio.progress import checkpoint
 
@@ -147,7 +147,7 @@ def _gates_reading(code: Indices, choice: int) -> Bits:
     return np.flatnonzero(reads)
 
 
-@helper
+@inner
 def _draw(weights: Values, offsets: Indices, state: Bits, leaves: Bits) -> None:
     """Offer each value of a choice in turn to the worlds that have none yet."""
     s0, s1 = load(state, 0), load(state, 1)
@@ -177,7 +177,7 @@ def _draw(weights: Values, offsets: Indices, state: Bits, leaves: Bits) -> None:
     store(state, 1, s1)
 
 
-@helper
+@inner
 def _run(code: Indices, offsets: Indices, schedule: Bits, leaves: Bits, bits: Bits) -> None:
     """Run the scheduled gates. Where there is a loop, that must be all of them."""
     place, changed = 0, False

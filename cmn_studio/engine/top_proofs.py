@@ -1,6 +1,7 @@
 """The top-k semantics: each gate keeps its k likeliest proofs, and its k likeliest refutations.
 
-A proof is a bit set of the values that it rules out, so joining two is an or. The union of a
+A proof is a bit set of the values that it rules out, then of the choices that it speaks of, so
+joining two is an or. The union of a
 root's proofs is a lower bound, and that of its refutations gives an upper one.
 """
 
@@ -14,7 +15,7 @@ from cmn_studio.engine.circuit import Indices, Values, concatenate
 from cmn_studio.engine.compile import compile_exact
 from cmn_studio.engine.evaluate import evaluate
 from cmn_studio.engine.gates import CONSTANT, FALSE, ITE, LEAF, TRUE, Gates
-from cmn_studio.engine.jit import helper, kernel
+from cmn_studio.engine.jit import helper, inner, kernel
 from cmn_studio.engine.semantics import EXACT_BUDGET
 from cmn_studio.errors import BudgetError
 from cmn_studio.progress import checkpoint
@@ -38,7 +39,7 @@ class _Proofs(NamedTuple):
 
 def bounds(gates: Gates, weights: Tensor, k: int) -> tuple[Tensor, Tensor, Tensor]:
     """The lower bound, its logarithm and the upper bound. The gates must have no loop."""
-    shape = 2 * len(gates.code), k, weights.shape[1] // 64 + 1
+    shape = 2 * len(gates.code), k, (weights.shape[1] // 64 + 1) + (len(gates.choices) // 64 + 1)
     if 8 * np.prod(shape, dtype=float) > _MAX_BYTES:
         raise BudgetError(f"the top {k} proofs of this query need too much memory; use auto")
     owners = np.repeat(np.arange(len(gates.choices), dtype=np.int32), np.diff(gates.offsets))
@@ -70,10 +71,9 @@ def _unions(code: Indices, roots: Indices, proofs: _Proofs) -> tuple[Indices, In
         for ruled_out in proofs.ruled_out[own, : proofs.counts[own]]:
             below = TRUE
             for choice in range(len(offsets) - 2, -1, -1):
-                values = range(offsets[choice], offsets[choice + 1])
-                if sum([_has(ruled_out, column) for column in values]):
+                if _has(ruled_out, _choice_bits(proofs) + choice):
                     here = FALSE
-                    for column in values:
+                    for column in range(offsets[choice], offsets[choice + 1]):
                         if not _has(ruled_out, column):
                             gates.append((ITE, np.int64(TRUE + 1 + column), below, here))
                             here = len(gates) - 1
@@ -100,7 +100,8 @@ def _search(code: Indices, proofs: _Proofs) -> None:
             elif operation == LEAF:
                 for column in range(proofs.offsets[a], proofs.offsets[a + 1]):
                     if (column == proofs.offsets[a] + b) != truth:
-                        scratch[column >> 6] |= 1 << (column & 63)
+                        _set(scratch, column)
+                _set(scratch, _choice_bits(proofs) + a)
                 mass = _mass(proofs, scratch, a)
                 if mass > 0:
                     _offer(proofs, own, scratch, np.log(mass))
@@ -108,10 +109,10 @@ def _search(code: Indices, proofs: _Proofs) -> None:
                 _offer(proofs, own, scratch, 0.0)
 
 
-@helper
+@inner
 def _join(proofs: _Proofs, target: int, first: int, second: int, joined: Bits) -> None:
     """Offer each consistent pair of a proof from ``first`` and one from ``second``."""
-    k = proofs.logs.shape[1]
+    k, start = proofs.logs.shape[1], _choice_bits(proofs)
     for i in range(proofs.counts[first]):
         for j in range(proofs.counts[second]):
             log = proofs.logs[first, i]
@@ -123,15 +124,18 @@ def _join(proofs: _Proofs, target: int, first: int, second: int, joined: Bits) -
             for word in range(len(joined)):
                 joined[word] = a[word] | b[word]
             # Only a choice of which both speak is not independent.
-            for choice in range(len(proofs.offsets) - 1):
-                if _speaks_of(proofs, b, choice) and _speaks_of(proofs, a, choice):
-                    apart = np.log(_mass(proofs, a, choice)) + np.log(_mass(proofs, b, choice))
-                    log += np.log(_mass(proofs, joined, choice)) - apart
+            for word in range(start // 64, len(joined)):
+                both, choice = np.uint64(a[word] & b[word]), 64 * word - start
+                while both and log > -np.inf:
+                    if both & np.uint64(1):
+                        share = _mass(proofs, joined, choice) / _mass(proofs, a, choice)
+                        log += np.log(share / _mass(proofs, b, choice))
+                    both, choice = both >> np.uint64(1), choice + 1
             if log > worst:
                 _offer(proofs, target, joined, log)
 
 
-@helper
+@inner
 def _offer(proofs: _Proofs, target: int, ruled_out: Bits, log: float) -> None:
     logs, kept = proofs.logs[target], proofs.ruled_out[target]
     is_new = True
@@ -153,15 +157,7 @@ def _offer(proofs: _Proofs, target: int, ruled_out: Bits, log: float) -> None:
             kept[place, word] = ruled_out[word]
 
 
-@helper
-def _speaks_of(proofs: _Proofs, ruled_out: Bits, choice: int) -> bool:
-    column = proofs.offsets[choice]
-    while column < proofs.offsets[choice + 1] and not _has(ruled_out, column):
-        column += 1
-    return bool(column < proofs.offsets[choice + 1])
-
-
-@helper
+@inner
 def _mass(proofs: _Proofs, ruled_out: Bits, choice: int) -> float:
     mass = 0.0
     for column in range(proofs.offsets[choice], proofs.offsets[choice + 1]):
@@ -169,6 +165,16 @@ def _mass(proofs: _Proofs, ruled_out: Bits, choice: int) -> float:
     return mass
 
 
-@helper
+@inner
+def _choice_bits(proofs: _Proofs) -> int:
+    return 64 * (len(proofs.weights) // 64 + 1)
+
+
+@inner
+def _set(bits: Bits, place: int) -> None:
+    bits[place >> 6] |= 1 << (place & 63)
+
+
+@inner
 def _has(bits: Bits, column: int) -> bool:
     return bool(bits[column >> 6] >> (column & 63) & 1)

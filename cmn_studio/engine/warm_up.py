@@ -4,8 +4,10 @@ from collections.abc import Iterable
 
 import torch
 
+from cmn_studio.engine.gates import lower
 from cmn_studio.engine.ground import Grounder
 from cmn_studio.engine.inference import Inference
+from cmn_studio.engine.orders import candidate_orders
 from cmn_studio.engine.queries import ground
 from cmn_studio.engine.rules import RuleBase
 from cmn_studio.engine.semantics import SEMANTICS
@@ -15,6 +17,7 @@ from cmn_studio.logic.program import Program
 def warm_up(semantics: Iterable[str] = ("auto", "product", "crisp")) -> None:
     """The default covers every kernel that ``auto`` can need."""
     roots = ground(Grounder(RuleBase(Program.from_text("0.5::a."))), "a").answers
+    list(candidate_orders(lower(roots)))
     for name in semantics:
         # The second weight is small enough to need the extended kernels.
         for chance in (0.5, 1e-200):

@@ -146,3 +146,16 @@ def test_rare_evidence_gets_more_worlds():
     program = cmn.Program.from_text("0.01::a. 0.5::b. c :- a, b. evidence(a).")
     result = cmn.Model(program, budget=1)("c")
     assert result.low < 0.5 < result.high < result.low + 0.02
+
+
+def test_product_stays_accurate_where_rows_are_reused_many_times():
+    rules = """
+        at(0, I) :- between(0, 4, I), f(x(I)).
+        at(N, I) :- N > 0, M is N - 1, between(0, 4, I), at(M, _), f(x(I)).
+    """
+    x = (chances(2).detach() / 5).requires_grad_()
+    expected = x
+    for _ in range(200):
+        expected = -(-expected[:, :, None] * x[:, None]).log1p().sum(1).expm1()
+    found = ask(rules, "product", x, "at(200, I)").log_probabilities
+    assert_same_with_gradient(found, expected.log(), x)
