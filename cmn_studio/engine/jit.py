@@ -20,4 +20,5 @@ def helper(function: Function) -> Function:
 
 def inner(function: Function) -> Function:
     """A helper for inner loops. It makes no array, and so need not count references to any."""
-    return cast("Function", njit(nogil=True, _nrt=False)(function))
+    options: dict[str, Any] = {"nogil": True, "_nrt": False}
+    return cast("Function", njit(**options)(function))

@@ -73,7 +73,7 @@ def _conjunctions(code: Indices, roots: Indices) -> Indices:
         for part in parts:
             operation, a, b, c = code[part]
             if operation == LEAF:
-                found.append((gate, a + 0))
+                found.append((int(gate), a + 0))
             elif operation == ITE and c == FALSE and len(parts) < _LONGEST_BODY:
                 parts.extend((a + 0, b + 0))
     return np.array(found, np.int32).reshape(-1, 2)
