@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from cmn_studio.engine.tables import Table
-from cmn_studio.errors import BudgetError, StudioError
+from cmn_studio.errors import BudgetError, Position, StudioError
 from cmn_studio.logic.clauses import Clause
-from cmn_studio.syntax.writer import write, write_clause
+from cmn_studio.logic.cycles import cycle_error
+from cmn_studio.logic.program import LIBRARY, is_from_library
+from cmn_studio.syntax.writer import write_clause
 
 
 def endless_grounding(
@@ -17,8 +19,12 @@ def endless_grounding(
     made = Counter(table.caller[1] for table in open_tables if table.caller)
     made.update(atom.derivations[0][0] for table in open_tables for atom in table.answers)
     if current:
-        made[current] += 1.5  # type: ignore[assignment]
-    written = [clause for clause, _ in made.most_common() if clause.is_written]
+        made[current] += 2
+    written = [
+        clause
+        for clause, _ in made.most_common()
+        if clause.is_written and clause.body is not None and not is_from_library(clause)
+    ]
     if not written:
         return BudgetError(f"grounding stopped: the query {fault}")
     return BudgetError(
@@ -38,11 +44,11 @@ def negative_cycle(
         for dependent, through in needed.dependents():
             needs.add_edge(dependent, needed, clause=through)
     path = nx.shortest_path(needs, negated, table)
-    cycle = [clause, *(needs.edges[edge]["clause"] for edge in pairwise(path))]
-    rules = [rule for rule in dict.fromkeys(cycle) if rule.is_written]
-    listed = "".join(f"\n  {rule.position}: {write_clause(rule)}" for rule in rules)
-    return StudioError(
-        f"negative cycle: {write(rules[0].heads[0], spaced=True)} depends on its own negation or "
-        f"count, through these rules:{listed}",
-        rules[0].position,
-    )
+    return cycle_error([clause, *(needs.edges[edge]["clause"] for edge in pairwise(path))])
+
+
+def locate(error: StudioError, running: Sequence[Table], query: Position | None) -> None:
+    """Place a fault of the library, or of a goal made while grounding, at the calling rule."""
+    callers = (table.caller[1].position for table in reversed(running) if table.caller)
+    places = chain([error.position], callers, [query])
+    error.position = next((place for place in places if place and place.file != LIBRARY), None)

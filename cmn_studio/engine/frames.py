@@ -5,24 +5,29 @@ Nearly always each slot is unbound or ground, and plain indexing does the work o
 An ``OpenFrame`` holds terms with variables in them and takes the general route.
 """
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from operator import itemgetter
-from typing import Any, TypeAlias, cast
+from typing import TypeAlias, TypeGuard, cast
 
 from cmn_studio.logic.terms import (
     Struct,
     Term,
     Var,
     fresh_variable,
-    indicator,
     is_ground,
+    looseness,
     map_variables,
+    numbered,
+    renamed,
     variables,
 )
 from cmn_studio.logic.unify import resolve, unify
 
 Frame: TypeAlias = list[Term | None]
 Arguments: TypeAlias = tuple[Term | None, ...]
+
+_REMEMBERED = 64
 
 
 class OpenFrame(list[Term | None]):
@@ -47,30 +52,44 @@ class Layout:
 
 
 class Pattern:
-    """A row of terms in which each variable's serial is its slot."""
+    """A row of terms in which each variable's serial is its slot.
 
-    __slots__ = ("_fetch", "_repeated", "_slots", "places", "terms")
+    ``slots`` has the slot of each term, or -1 for one that is compound.
+    """
+
+    __slots__ = ("_fetch", "_is_flat", "_recent", "_repeated", "_used", "slots", "terms")
 
     def __init__(self, terms: Sequence[Term]) -> None:
         self.terms = tuple(terms)
-        self.places = [(i, term.serial) for i, term in enumerate(terms) if type(term) is Var]
-        self._slots = slots = [variable.serial for variable in variables(*terms)]
-        self._repeated = [slot for slot in set(slots) if slots.count(slot) > 1]
-        self._fetch: Callable[[Frame], Any] | None = None
-        if len(self.places) == len(terms) and not self._repeated:
-            if len(slots) > 1:
-                self._fetch = itemgetter(*slots)
-            else:
-                self._fetch = (lambda frame: (frame[slots[0]],)) if slots else (lambda _: ())
+        self.slots = [term.serial if type(term) is Var else -1 for term in terms]
+        self._used = used = [variable.serial for variable in variables(*terms)]
+        self._repeated = [slot for slot, count in Counter(used).items() if count > 1]
+        self._is_flat = -1 not in self.slots and not self._repeated
+        self._recent: dict[Arguments, Arguments | None] = {}
+        self._fetch: Callable[[Frame], Arguments]
+        if len(used) > 1:
+            self._fetch = itemgetter(*used)
+        else:
+            self._fetch = (lambda frame: (frame[used[0]],)) if used else (lambda _: ())
 
     def plain(self, frame: Frame) -> Arguments | None:
         """Ground values with None for distinct unbound variables, if they can be put so."""
         if type(frame) is not list:
             return None
-        if self._fetch:
-            return self._fetch(frame)  # type: ignore[no-any-return]
-        if any(frame[slot] is None for slot in self._repeated):
-            return None
+        used = self._fetch(frame)
+        if self._is_flat:
+            return used
+        # Neighbouring rows mostly agree, and the very same term is the quickest to look up.
+        if (values := self._recent.get(used)) is None:
+            if len(self._recent) > _REMEMBERED:
+                self._recent.clear()
+            values = self._recent[used] = self._built(frame)
+        return values
+
+    def _built(self, frame: Frame) -> Arguments | None:
+        for slot in self._repeated:
+            if frame[slot] is None:
+                return None
         values = []
         for term in self.terms:
             value = _fill(term, frame)
@@ -82,7 +101,7 @@ class Pattern:
     def open(self, frame: Frame) -> tuple[Frame, tuple[Term, ...]]:
         """The terms with real variables for what is unbound, and a frame that holds those."""
         opened = OpenFrame(frame)
-        for slot in self._slots:
+        for slot in self._used:
             if opened[slot] is None:
                 opened[slot] = fresh_variable()
         return opened, cast("tuple[Term, ...]", tuple([_fill(t, opened) for t in self.terms]))
@@ -90,48 +109,53 @@ class Pattern:
     def canonical(self, frame: Frame) -> tuple[Term, ...]:
         """The terms with their variables numbered, so that variants are equal."""
         values = self.plain(frame)
-        if values is not None and None not in values:
-            return values  # type: ignore[return-value]
-        numbers: dict[Var, Term] = {}
+        if values is not None and _all_bound(values):
+            return values
+        return numbered(self.open(frame)[1])
 
-        def number(variable: Var) -> Term:
-            return numbers.setdefault(variable, Var("_", -1 - len(numbers)))
+    def general(self, frame: Frame) -> Arguments:
+        """As ``canonical``, but with None for variables wherever ``plain`` would have it."""
+        terms = self.canonical(frame)
+        if len({term for term in terms if type(term) is Var}) < looseness(terms):
+            return terms
+        return tuple([None if type(term) is Var else term for term in terms])
 
-        return tuple([map_variables(term, number) for term in self.open(frame)[1]])
+    def answer(self, frame: Frame, called: Arguments) -> tuple[Term, ...]:
+        """As ``canonical``, for a head that matched ``called``, whose ground terms it reuses."""
+        if type(frame) is list:
+            if self._is_flat:
+                values = self._fetch(frame)
+            else:
+                pairs = zip(called, self.terms, strict=True)
+                values = tuple(
+                    [_fill(t, frame) if a is None or not is_ground(a) else a for a, t in pairs]
+                )
+            if _all_bound(values):
+                return values
+        return numbered(self.open(frame)[1])
 
     def match(self, frame: Frame, values: Arguments) -> Frame | None:
         """A frame in which the terms equal ``values``. A None there matches anything."""
-        if type(frame) is list and are_plain(values):
-            matched = frame.copy()
-            for term, value in zip(self.terms, values, strict=True):
-                if value is not None and not _match(term, value, matched):
-                    return None
-            return matched
-        opened, terms = self.open(frame)
-        return unified(opened, terms, renamed(values))
+        if type(frame) is not list or looseness(values):
+            opened, terms = self.open(frame)
+            return unified(opened, terms, renamed(values))
+        matched = frame.copy()
+        return matched if _match(self.terms, values, matched) else None
 
 
-def are_plain(values: Arguments) -> bool:
-    for value in values:
-        if type(value) is Var or (type(value) is Struct and not value.ground):
+def _all_bound(values: Arguments) -> TypeGuard[tuple[Term, ...]]:
+    # "None in values" would call the comparison of each compound term.
+    for value in values:  # noqa: SIM110
+        if value is None:
             return False
     return True
-
-
-def renamed(values: Arguments) -> tuple[Term, ...]:
-    fresh: dict[Var, Term] = {}
-
-    def rename(variable: Var) -> Term:
-        return fresh.setdefault(variable, fresh_variable())
-
-    return tuple([fresh_variable() if v is None else map_variables(v, rename) for v in values])
 
 
 def unified(frame: Frame, left: tuple[Term, ...], right: tuple[Term, ...]) -> Frame | None:
     if (bound := unify(left, right)) is None:
         return None
     values = [None if value is None else resolve(value, bound) for value in frame]
-    return values if are_plain(tuple(values)) else OpenFrame(values)
+    return OpenFrame(values) if looseness(values) else values
 
 
 def _fill(term: Term, frame: Frame) -> Term | None:
@@ -139,18 +163,32 @@ def _fill(term: Term, frame: Frame) -> Term | None:
         return frame[term.serial]
     if type(term) is not Struct or term.ground:
         return term
-    args = tuple([_fill(arg, frame) for arg in term.args])
-    return None if None in args else Struct(term.name, args)  # type: ignore[arg-type]
+    args = []
+    for arg in term.args:
+        if (value := frame[arg.serial] if type(arg) is Var else _fill(arg, frame)) is None:
+            return None
+        args.append(value)
+    return Struct(term.name, tuple(args))
 
 
-def _match(term: Term, value: Term, frame: Frame) -> bool:
-    if type(term) is Var:
-        if (known := frame[term.serial]) is None:
-            frame[term.serial] = value
-            return True
-        return known == value
-    if type(term) is not Struct or term.ground:
-        return term == value
-    if type(value) is not Struct or indicator(term) != indicator(value):
-        return False
-    return all(_match(*pair, frame) for pair in zip(term.args, value.args, strict=True))
+def _match(terms: tuple[Term, ...], values: Arguments, frame: Frame) -> bool:
+    """Bind the frame's slots so that the terms equal ground values."""
+    for term, value in zip(terms, values, strict=True):
+        if value is None:
+            continue
+        if type(term) is Var:
+            if (known := frame[term.serial]) is None:
+                frame[term.serial] = value
+            elif known is not value and known != value:
+                return False
+        elif type(term) is not Struct or term.ground:
+            if term != value:
+                return False
+        elif not (
+            type(value) is Struct
+            and term.name == value.name
+            and len(term.args) == len(value.args)
+            and _match(term.args, value.args, frame)
+        ):
+            return False
+    return True

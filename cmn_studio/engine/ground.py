@@ -6,28 +6,34 @@ one another are completed together by the oldest of them, as in Tarjan's algorit
 """
 
 import heapq
+import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import groupby
 
-from cmn_studio.engine import steps
-from cmn_studio.engine.diagnosis import endless_grounding, negative_cycle
-from cmn_studio.engine.frames import Arguments, Frame, are_plain
+from cmn_studio.engine import diagnosis
+from cmn_studio.engine.aggregates import Aggregate
+from cmn_studio.engine.budget import (
+    ANSWER_COST,
+    GROUNDING_BUDGET,
+    LOOSE_COST,
+    MAX_DEPTH,
+    TABLE_COST,
+    Budget,
+    Exhausted,
+)
+from cmn_studio.engine.frames import Arguments, Frame
 from cmn_studio.engine.graph import Atom, Node
-from cmn_studio.engine.index import ClauseIndex
 from cmn_studio.engine.rules import Rule, RuleBase
-from cmn_studio.engine.tables import Row, Table, Waiter
+from cmn_studio.engine.steps import Call, Direct, fact_leaf
+from cmn_studio.engine.tables import Ledger, Row, Table, Waiter
 from cmn_studio.errors import StudioError
 from cmn_studio.logic.clauses import Clause
+from cmn_studio.logic.index import Head
 from cmn_studio.logic.program import Program
-from cmn_studio.logic.terms import Indicator, Term, arguments, is_ground
-from cmn_studio.progress import checkpoint
+from cmn_studio.logic.terms import Indicator, Term, arguments, looseness, position_of
 
-GROUNDING_BUDGET = 4_000_000
-"""Steps per query; one step takes one row through one goal."""
-_TABLE_COST = 6
-_ANSWER_COST = 2
-_STEPS_PER_CHECKPOINT = 10_000
+_MANY_CLAUSES = 1000
 
 
 class Grounder:
@@ -37,21 +43,24 @@ class Grounder:
         self, base: RuleBase, facts: Iterable[Clause] = (), budget: int = GROUNDING_BUDGET
     ) -> None:
         self.base = base
+        self._facts = Program(facts)
         self._muted: Clause | None = None
-        self.steps = 0
-        self._budget = budget
-        self._limit = self._next_checkpoint = 0
-        self._indexes = base.index, ClauseIndex(Program(facts).predicates)
-        self._choices: steps.Choices = {}
+        self._budget = Budget(budget)
+        self._ledger = Ledger(self._budget)
         self._tables: defaultdict[Indicator, dict[Arguments, Table]] = defaultdict(dict)
         self._open: list[Table] = []
         self._unserved: list[int] = []
-        self._running: list[tuple[Table, Iterator[Table]]] = []
+        self._running: list[Table] = []
+
+    @property
+    def steps(self) -> int:
+        """Spent on all queries so far; a measure of the memory held."""
+        return self._budget.spent
 
     def without(self, clause: Clause) -> "Grounder":
         """A grounder for the same situation that never uses ``clause``."""
-        other = Grounder(self.base, budget=self._budget)
-        other._indexes, other._muted = self._indexes, clause
+        other = Grounder(self.base, budget=self._budget.steps)
+        other._facts, other._muted = self._facts, clause
         return other
 
     def solve(self, goal: Term, parameters: Sequence[Term]) -> list[Atom]:
@@ -59,29 +68,46 @@ class Grounder:
         predicate = self.base.shorthand(goal, parameters, None)
         args = (None,) * len(parameters)
         if (table := self._tables[predicate].get(args)) is None:
-            self._limit = self.steps + self._budget
-            table = self._new_table(predicate, args, None)
+            self._budget.renew()
             try:
-                self._drive(table)
+                self._drive(table := self._new_table(predicate, args, None))
             except RecursionError:
-                error = endless_grounding(self._open, None, "builds terms that nest too deeply")
-                raise error from None
+                fault = "builds terms that nest too deeply"
+                raise diagnosis.endless_grounding(self._open, None, fault) from None
+            except Exhausted as stop:
+                raise diagnosis.endless_grounding(self._open, stop.clause, str(stop)) from None
+            except StudioError as error:
+                diagnosis.locate(error, self._running, position_of(goal))
+                raise
             finally:
                 self._drop_incomplete()
         return table.answers
 
     def _drive(self, table: Table) -> None:
-        running = self._running
-        running.append((table, self._fill(table)))
-        while running:
-            if (needed := next(running[-1][1], None)) is None:
-                running.pop()
-            else:
-                running.append((needed, self._fill(needed)))
+        running, fills = self._running, [self._fill(table)]
+        running.append(table)
+        try:
+            while running:
+                if (needed := next(fills[-1], None)) is None:
+                    running.pop()
+                    fills.pop()
+                elif len(running) < MAX_DEPTH:
+                    running.append(needed)
+                    fills.append(self._fill(needed))
+                else:
+                    raise Exhausted(f"was still making new goals {MAX_DEPTH:,} calls deep")
+        finally:
+            fills.clear()  # The traceback of a fault would keep them all alive.
 
     def _drop_incomplete(self) -> None:
         for table in self._open:
             del self._tables[table.predicate][table.args]
+            for atom in table.answers:
+                del self._ledger.homes[atom]
+                atom.derivations.clear()
+            table.answers.clear()
+            table.derived.clear()
+            table.close()
         self._open.clear()
         self._unserved.clear()
         self._running.clear()
@@ -89,36 +115,50 @@ class Grounder:
     def _new_table(
         self, predicate: Indicator, args: Arguments, caller: tuple[Table, Clause] | None
     ) -> Table:
-        index = len(self._open)
-        table = Table(predicate, args, self.base.shorthands.get(predicate), caller, index, index)
+        shorthand = self.base.shorthands.get(predicate)
+        table = Table(predicate, args, shorthand, caller, len(self._open))
         self._tables[predicate][args] = table
         self._open.append(table)
-        self.steps += _TABLE_COST
+        self._budget.spend(TABLE_COST + table.loose * LOOSE_COST)
         return table
 
     def _fill(self, table: Table) -> Iterator[Table]:
-        args = table.args
-        plain = are_plain(args)
-        for index in self._indexes:
-            for clause, head in index.candidates(table.predicate, args):
-                if clause is self._muted:
-                    continue
-                if plain and _is_plain_fact(clause):
-                    values = arguments(clause.heads[0])
-                    if all(a is None or a == v for a, v in zip(args, values, strict=True)):
-                        self._derive(table, values, clause, [], ())
-                    continue
-                rule = self.base.rule(clause, head)
-                if (frame := rule.head.match(rule.blank, args)) is not None:
-                    yield from self._run(table, rule, 0, [(frame, ())])
+        heads = self.base.candidates(table.predicate, table.args)
+        if table.predicate in self._facts.predicates:
+            heads = [*heads, *self._facts.index.candidates(table.predicate, table.args)]
+        is_scan = len(heads) > _MANY_CLAUSES and not any(arg is not None for arg in table.args)
+        is_simple = not table.loose and table.predicate not in self.base.program.denied
+        for clause, head in self._excused(heads) if is_scan else heads:
+            if clause is self._muted:
+                continue
+            if is_simple and clause.body is None and clause.is_ground_fact:
+                self._try_fact(table, clause)
+                continue
+            rule = self.base.rule(clause, head)
+            if (frame := rule.head.match(rule.blank, table.args)) is not None:
+                rule = rule.ordered_for(frame) if rule.lookups else rule
+                yield from self._run(table, rule, 0, [(frame, ())])
         if self._unserved:
             yield from self._serve_waiters(table)
         if table.low == table.index:
-            for member in self._open[table.index :]:
-                member.complete, member.caller = True, None
-                member.waiting.clear()
-                member.by_args.clear()
-            del self._open[table.index :]
+            while len(self._open) > table.index:
+                self._open.pop().close()
+
+    def _excused(self, heads: Sequence[Head]) -> Iterator[Head]:
+        """Reading all facts of a predicate happens once, so it is no sign of an endless rule."""
+        for is_fact, run in groupby(heads, key=lambda head: head[0].body is None):
+            started = time.thread_time()
+            yield from run
+            if is_fact:
+                self._budget.excuse(time.thread_time() - started)
+
+    def _try_fact(self, table: Table, clause: Clause) -> None:
+        values = arguments(clause.heads[0])
+        for wanted, value in zip(table.args, values, strict=True):
+            if wanted is not None and wanted != value:
+                return
+        premises = (fact_leaf(clause, self._ledger),) if clause.weights else ()
+        self._derive(table, values, clause, [], premises)
 
     def _serve_waiters(self, leader: Table) -> Iterator[Table]:
         unserved = self._unserved
@@ -130,58 +170,58 @@ class Grounder:
                     waiter.served += len(answers)
                     rows: list[Row] = []
                     call = waiter.rule.body[waiter.position]
-                    assert isinstance(call, steps.Call)
-                    call.extend(waiter.row, answers, source.all_ground, rows)
-                    self._spend(len(rows) + _TABLE_COST, waiter.rule)
+                    assert isinstance(call, Call)
+                    call.extend(waiter.row, source, answers, rows)
+                    self._budget.spent += len(rows) + TABLE_COST
                     yield from self._run(waiter.table, waiter.rule, waiter.position + 1, rows)
 
     def _run(self, table: Table, rule: Rule, start: int, rows: list[Row]) -> Iterator[Table]:
+        """Take rows through the rest of a body, and make answers of those that are left."""
         for position in range(start, len(rule.body)):
             step = rule.body[position]
-            before, rows = rows, []
             try:
-                if isinstance(step, steps.Direct):
-                    room = max(self._limit - self.steps, 0) + 1
-                    rows.extend(islice(step.advance(before, self._choices), room))
-                    self._spend(len(rows), rule)
+                if isinstance(step, Direct):
+                    rows = step.advance(rows, self._ledger)
+                    self._budget.spent += len(rows)
                 else:
-                    yield from self._call(table, rule, position, step, before, rows)
+                    before, rows = rows, []
+                    known = self._tables[step.predicate]
+                    for row in before:
+                        key = step.key(row[0])
+                        if (callee := known.get(key)) is None:
+                            callee = self._new_table(step.predicate, key, (table, rule.clause))
+                            yield callee
+                        if callee.complete:
+                            self._read(step, row, callee, rows)
+                        else:
+                            self._wait(Waiter(table, rule, position, row), callee)
             except StudioError as error:
                 error.position = error.position or step.position
+                raise
+            except Exhausted as stop:
+                stop.clause = rule.clause
                 raise
             if not rows:
                 return
         for frame, premises in rows:
-            self._derive(table, rule.head.canonical(frame), rule.clause, frame, premises)
+            self._derive(table, rule.head.answer(frame, table.args), rule.clause, frame, premises)
+        self._budget.spend(len(rows))
 
-    def _call(
-        self,
-        table: Table,
-        rule: Rule,
-        position: int,
-        call: steps.Call,
-        before: list[Row],
-        rows: list[Row],
-    ) -> Iterator[Table]:
-        known = self._tables[call.predicate]
-        is_aggregate = type(call) is not steps.Call
-        for row in before:
-            key = call.key(row[0])
-            if (callee := known.get(key)) is None:
-                callee = self._new_table(call.predicate, key, (table, rule.clause))
-                self._spend(0, rule)
-                yield callee
-            if callee.complete:
-                if callee.answers or is_aggregate:
-                    call.extend(row, callee.answers, callee.all_ground, rows)
-                self._spend(len(callee.answers) or 1, rule)
-            elif is_aggregate:
-                raise negative_cycle(self._open, table, rule.clause, callee)
-            else:
-                callee.waiting.append(Waiter(table, rule, position, row))
-                self._enqueue(callee)
-                running = self._running[-1][0]
-                running.low = min(running.low, callee.low)
+    def _read(self, call: Call, row: Row, callee: Table, rows: list[Row]) -> None:
+        self._budget.spend(len(callee.answers) or 1)
+        if isinstance(call, Aggregate):
+            rows.extend(call.conclude(row, callee, self._ledger))
+        elif callee.answers:
+            call.extend(row, callee, callee.answers, rows)
+
+    def _wait(self, waiter: Waiter, callee: Table) -> None:
+        if isinstance(waiter.rule.body[waiter.position], Aggregate):
+            raise diagnosis.negative_cycle(self._open, waiter.table, waiter.rule.clause, callee)
+        callee.waiting.append(waiter)
+        self._enqueue(callee)
+        self._budget.spend(1)
+        running = self._running[-1]
+        running.low = min(running.low, callee.low)
 
     def _derive(
         self,
@@ -192,13 +232,16 @@ class Grounder:
         premises: tuple[Node, ...],
     ) -> None:
         if (atom := table.by_args.get(args)) is None:
-            atom = table.by_args[args] = Atom(table.predicate[0], args, table.shorthand)
+            atom = table.by_args[args] = Atom(table.predicate[0], args, table.shorthand, [])
             table.answers.append(atom)
-            table.all_ground = table.all_ground and are_plain(args)
-            self.steps += _ANSWER_COST * bool(premises)
+            self._ledger.homes[atom] = table
+            if loose := looseness(args):
+                table.all_ground = False
+            self._budget.spent += ANSWER_COST + loose * LOOSE_COST
             if table.waiting:
                 self._enqueue(table)
         atom.derivations.append((clause, frame, premises))
+        table.derived.append(atom)
         for premise in premises:
             if not premise.certain:
                 break
@@ -209,16 +252,3 @@ class Grounder:
         if not table.queued:
             table.queued = True
             heapq.heappush(self._unserved, -table.index)
-
-    def _spend(self, cost: int, rule: Rule) -> None:
-        self.steps += cost
-        if self.steps > self._next_checkpoint or self.steps > self._limit:
-            self._next_checkpoint = self.steps + _STEPS_PER_CHECKPOINT
-            checkpoint()
-            if self.steps > self._limit:
-                fault = f"was still making new goals or answers after {self._budget:,} steps"
-                raise endless_grounding(self._open, rule.clause, fault)
-
-
-def _is_plain_fact(clause: Clause) -> bool:
-    return clause.is_fact and not clause.weights and is_ground(clause.heads[0])

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from cmn_studio.collector import paused_collector
 from cmn_studio.engine import fuzzy, sampling, top_proofs
 from cmn_studio.engine.circuit import ZERO, Circuit
 from cmn_studio.engine.circuit_cache import cached_circuit
@@ -16,7 +17,6 @@ from cmn_studio.engine.evaluate import evaluate
 from cmn_studio.engine.gates import FALSE, REPEAT, Gates, lower
 from cmn_studio.engine.graph import Node
 from cmn_studio.engine.intake import Feed
-from cmn_studio.engine.queries import paused_collector
 from cmn_studio.engine.semantics import (
     DEFAULT_BUDGET,
     EXACT_BUDGET,

@@ -1,10 +1,9 @@
 """From a query to the roots of its proof graph."""
 
-import gc
-from collections.abc import Container, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Container, Sequence
+from dataclasses import dataclass, replace
 
+from cmn_studio.collector import paused_collector
 from cmn_studio.engine.graph import Atom
 from cmn_studio.engine.ground import Grounder
 from cmn_studio.errors import StudioError
@@ -19,6 +18,8 @@ from cmn_studio.logic.terms import (
     arguments,
     is_ground,
     join,
+    map_variables,
+    numbered,
     operands,
     position_of,
     standard_order,
@@ -38,7 +39,9 @@ class Grounding:
     answers: tuple[Atom, ...]
 
     def term(self, answer: Atom) -> Term:
-        return substitute(self.goal, self._values(answer))
+        """What the answer leaves unbound is named X1, X2 and so on, as ProbLog does."""
+        named = [map_variables(arg, lambda var: Var(f"X{-var.serial}")) for arg in answer.args]
+        return substitute(self.goal, dict(zip(self.variables, named, strict=True)))
 
     def bindings(self, answer: Atom) -> dict[str, Value]:
         named = {v.name: value for v, value in self._values(answer).items() if v.name[0] != "_"}
@@ -81,48 +84,69 @@ def ground(grounder: Grounder, goal: Term, variables: Sequence[Var] | None = Non
 
 
 def ground_own_queries(grounder: Grounder) -> list[Grounding]:
-    """The program's ``query/1`` clauses. As in ProbLog, these list what ``_`` stands for too."""
-    defined = grounder.base.program.predicates
-    asked = [head[0] for clause in defined.get(QUERY, ()) for head in _instances(grounder, clause)]
-    return [
-        ground(grounder, goal, goals.free_variables(goal, defined, negated=False))
-        for goal in dict.fromkeys(asked)
-    ]
+    """The program's ``query/1`` clauses. As in ProbLog, one with no answer is listed as failing."""
+    asked = {
+        goal: clause
+        for clause in grounder.base.program.predicates.get(QUERY, ())
+        for (written,) in _instances(grounder, clause)
+        for goal in _each_negated(grounder, written, clause)
+    }
+    return [_or_failing(_ground_stated(grounder, *query)) for query in asked.items()]
 
 
 def ground_evidence(grounder: Grounder) -> Atom | None:
     """What the program's ``evidence`` clauses say, as one atom."""
-    observed = []
-    for key in EVIDENCE:
-        for clause in grounder.base.program.predicates.get(key, ()):
-            for goal, *truth in _instances(grounder, clause):
-                if not is_ground(goal) or truth not in ([], ["true"], ["false"]):
-                    message = "evidence is a goal without variables, and true or false"
-                    raise StudioError(message, clause.position)
-                observed.append(Struct("\\+", (goal,)) if truth == ["false"] else goal)
-    return ground(grounder, join(observed, ",")).answers[0] if observed else None
+    observed = [
+        goal
+        for key in EVIDENCE
+        for clause in grounder.base.program.predicates.get(key, ())
+        for args in _instances(grounder, clause)
+        for goal in _observed(grounder, clause, *args)
+    ]
+    return ground(grounder, join(observed, ","), []).answers[0] if observed else None
 
 
-@contextmanager
-def paused_collector() -> Iterator[None]:
-    """Building a graph frees nothing, and the cycle collector would take half of the time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
+def _each_negated(grounder: Grounder, goal: Term, clause: Clause) -> list[Term]:
+    """As in ProbLog, ``query(\\+ p(_))`` asks about the negation of each instance."""
+    if goals.connective(goal) != goals.NOT or is_ground(goal):
+        return [goal]
+    positive = _ground_stated(grounder, arguments(goal)[0], clause)
+    return [Struct(goals.NOT[0], (positive.term(atom),)) for atom in positive.answers] or [goal]
+
+
+def _or_failing(query: Grounding) -> Grounding:
+    return replace(query, answers=query.answers or (Atom("fail", numbered(query.variables)),))
+
+
+def _observed(grounder: Grounder, clause: Clause, goal: Term, truth: Term = "true") -> list[Term]:
+    """As in ProbLog, evidence with variables is about each instance."""
+    if truth not in ("true", "false", "none"):
+        raise StudioError("evidence is a goal, and true or false", clause.position)
+    if truth != "true":
+        return [Struct(goals.NOT[0], (goal,))] if truth == "false" else []
+    if is_ground(goal):
+        return [goal]
+    instances = _ground_stated(grounder, goal, clause)
+    return [instances.term(atom) for atom in instances.answers] or ["fail"]
+
+
+def _ground_stated(grounder: Grounder, goal: Term, clause: Clause) -> Grounding:
+    """A goal of the program's own. As in ProbLog, its answers list what ``_`` stands for too."""
+    defined = grounder.base.program.predicates
     try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
+        return ground(grounder, goal, goals.free_variables(goal, defined, negated=False))
+    except StudioError as error:
+        error.position = error.position or clause.position
+        raise
 
 
 def _instances(grounder: Grounder, clause: Clause) -> list[tuple[Term, ...]]:
     head = clause.heads[0]
     if clause.body is None:
         return [arguments(head)]
-    bound = goals.free_variables(clause.body, grounder.base.program.predicates, negated=False)
-    body = ground(grounder, clause.body, bound)
+    body = _ground_stated(grounder, clause.body, clause)
     return [
-        arguments(substitute(head, dict(zip(bound, atom.args, strict=True))))
+        arguments(substitute(head, dict(zip(body.variables, atom.args, strict=True))))
         for atom in body.answers
         if atom.derivations
     ]

@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import cast
 
-from cmn_studio.engine.frames import Arguments, Frame, Pattern, are_plain, unified
-from cmn_studio.engine.graph import Atom, Choice, Count, Node, module_call
-from cmn_studio.engine.tables import Row
+from cmn_studio.engine.budget import SOLUTION_COST
+from cmn_studio.engine.frames import Arguments, Frame, Pattern, unified
+from cmn_studio.engine.graph import Atom, Choice, Leaf, module_call
+from cmn_studio.engine.tables import Ledger, Row, Table
 from cmn_studio.errors import Position, StudioError
 from cmn_studio.logic import arithmetic
-from cmn_studio.logic.builtins import Rows
 from cmn_studio.logic.clauses import Clause, check_probabilities, distribution
-from cmn_studio.logic.terms import NIL, Indicator, Term, Var, is_ground, split_list
+from cmn_studio.logic.modes import Rows
+from cmn_studio.logic.terms import NIL, Indicator, Struct, Term, is_ground, looseness, split_list
 from cmn_studio.syntax.writer import write
 
 Expression = Callable[[Frame], int | float]
-Choices = dict[tuple[Clause, tuple[Term, ...]], Choice]
+
+_READS_PER_STEP = 6
 
 
 @dataclass(slots=True)
@@ -26,7 +28,7 @@ class Direct:
 
     position: Position | None
 
-    def advance(self, rows: list[Row], choices: Choices) -> Iterator[Row]:
+    def advance(self, rows: list[Row], ledger: Ledger) -> list[Row]:
         raise NotImplementedError
 
 
@@ -34,9 +36,9 @@ class Direct:
 class Test(Direct):
     holds: Callable[[Frame], bool]
 
-    def advance(self, rows: list[Row], choices: Choices) -> Iterator[Row]:
+    def advance(self, rows: list[Row], ledger: Ledger) -> list[Row]:
         holds = self.holds
-        return (row for row in rows if holds(row[0]))
+        return [row for row in rows if holds(row[0])]
 
 
 @dataclass(slots=True)
@@ -44,27 +46,55 @@ class Evaluate(Direct):
     result: Pattern
     expression: Expression
 
-    def advance(self, rows: list[Row], choices: Choices) -> Iterator[Row]:
+    def advance(self, rows: list[Row], ledger: Ledger) -> list[Row]:
+        expression, slot, after = self.expression, self.result.slots[0], []
         for frame, premises in rows:
-            value = arithmetic.as_term(self.expression(frame))
-            if (matched := self.result.match(frame, (value,))) is not None:
-                yield matched, premises
+            value = expression(frame)
+            if type(value) is int and type(frame) is list and slot >= 0 and frame[slot] is None:
+                bound = frame.copy()
+                bound[slot] = value
+                after.append((bound, premises))
+            elif (matched := self.result.match(frame, (arithmetic.as_term(value),))) is not None:
+                after.append((matched, premises))
+        return after
 
 
 @dataclass(slots=True)
 class Relate(Direct):
     args: Pattern
     relation: Callable[..., Rows]
+    walks_lists: bool
 
-    def advance(self, rows: list[Row], choices: Choices) -> Iterator[Row]:
+    def advance(self, rows: list[Row], ledger: Ledger) -> list[Row]:
+        after = []
         for frame, premises in rows:
-            if (args := self.args.plain(frame)) is not None:
-                found = (self.args.match(frame, values) for values in self.relation(*args))
+            for matched in self._solutions(frame, ledger):
+                if matched is not None:
+                    after.append((matched, premises))
+        return after
+
+    def _solutions(self, frame: Frame, ledger: Ledger) -> Iterator[Frame | None]:
+        plain = self.args.plain(frame)
+        opened, args = self.args.open(frame) if plain is None else (frame, plain)
+        ledger.budget.spend(
+            looseness(args) + (self.walks_lists and _items(args) // _READS_PER_STEP)
+        )
+        for values in self.relation(*args):
+            ledger.budget.spend(SOLUTION_COST + (self.walks_lists and 2 * _new_items(args, values)))
+            if plain is None:
+                yield unified(
+                    opened, cast("tuple[Term, ...]", args), cast("tuple[Term, ...]", values)
+                )
             else:
-                opened, terms = self.args.open(frame)
-                solutions = cast("Iterator[tuple[Term, ...]]", self.relation(*terms))
-                found = (unified(opened, terms, values) for values in solutions)
-            yield from ((matched, premises) for matched in found if matched is not None)
+                yield self.args.match(frame, values)
+
+
+def _items(terms: Iterable[Term | None]) -> int:
+    return sum(len(split_list(term)[0]) for term in terms if type(term) is Struct)
+
+
+def _new_items(given: Arguments, values: Arguments) -> int:
+    return _items(new for old, new in zip(given, values, strict=True) if new is not old)
 
 
 @dataclass(slots=True)
@@ -74,11 +104,13 @@ class Embed(Direct):
     call: Pattern
     output: Pattern
 
-    def advance(self, rows: list[Row], choices: Choices) -> Iterator[Row]:
+    def advance(self, rows: list[Row], ledger: Ledger) -> list[Row]:
+        after = []
         for frame, premises in rows:
             module, *inputs = _ground(self.call.canonical(frame), "the inputs of a module")
             if (matched := self.output.match(frame, (module_call(module, inputs),))) is not None:
-                yield matched, premises
+                after.append((matched, premises))
+        return after
 
 
 @dataclass(slots=True)
@@ -95,21 +127,24 @@ class Choose(Direct):
     annotation: Pattern
     output: Pattern | None
 
-    def advance(self, rows: list[Row], choices: Choices) -> Iterator[Row]:
+    def advance(self, rows: list[Row], ledger: Ledger) -> list[Row]:
+        after: list[Row] = []
         for frame, premises in rows:
             key = self.clause, self.identity.canonical(frame)
-            if (choice := choices.get(key)) is None:
-                choice = choices[key] = self._choice(frame)
+            if (choice := ledger.choices.get(key)) is None:
+                choice = ledger.choices[key] = self._choice(frame)
+                ledger.budget.spend(SOLUTION_COST + len(choice.atoms))
             if self.output is None:
-                yield frame, (*premises, choice.leaves[self.head])
+                after.append((frame, (*premises, choice.leaves[self.head])))
                 continue
             wanted = self.output.canonical(frame)[0]
             is_open = not is_ground(wanted)
             for value, leaf in zip(choice.values, choice.leaves, strict=True):
                 if value == wanted:
-                    yield frame, (*premises, leaf)
+                    after.append((frame, (*premises, leaf)))
                 elif is_open and (matched := self.output.match(frame, (value,))) is not None:
-                    yield matched, (*premises, leaf)
+                    after.append((matched, (*premises, leaf)))
+        return after
 
     def _choice(self, frame: Frame) -> Choice:
         annotation = self.annotation.canonical(frame)
@@ -117,13 +152,15 @@ class Choose(Direct):
             return self._neural_choice(frame, annotation, self.output)
         atoms = self.heads.canonical(frame)
         _ground([atoms[self.head]], "a probabilistic fact")
+        if self.clause.weights and looseness(self.identity.canonical(frame)):
+            raise StudioError(
+                "a probabilistic clause chooses once for each value of its variables, "
+                "but here one of them is left unbound"
+            )
         if self.clause.neural:
             module, *inputs = _ground(annotation, "the inputs of a module")
             return Choice(self.clause, atoms, 2, module_call(module, inputs))
-        weights = [float(arithmetic.evaluate(weight)) for weight in annotation]
-        check_probabilities(weights, self.clause.position)
-        complete = distribution(weights)
-        return Choice(self.clause, atoms, len(complete), None, complete)
+        return _weighted_choice(self.clause, atoms, annotation)
 
     def _neural_choice(self, frame: Frame, annotation: Sequence[Term], output: Pattern) -> Choice:
         module, *inputs = _ground(annotation[:-2], "the inputs of a module")
@@ -131,14 +168,28 @@ class Choose(Direct):
         if tail != NIL or not values or not is_ground(annotation[-1]):
             raise StudioError("the last argument of nn/4 must list the module's values")
         unbound = type(frame)(frame)
-        unbound[output.places[0][1]] = None
+        unbound[output.slots[0]] = None
         atoms = [self.heads.canonical(output.match(unbound, (v,)) or [])[0] for v in values]
         call = module_call(module, inputs)
         return Choice(self.clause, tuple(atoms), len(atoms), call, values=tuple(values))
 
 
+def fact_leaf(fact: Clause, ledger: Ledger) -> Leaf:
+    """What ``Choose`` would give for a probabilistic fact without variables."""
+    if (choice := ledger.choices.get((fact, ()))) is None:
+        choice = ledger.choices[fact, ()] = _weighted_choice(fact, fact.heads, fact.weights)
+    return choice.leaves[0]
+
+
+def _weighted_choice(clause: Clause, atoms: tuple[Term, ...], written: Sequence[Term]) -> Choice:
+    weights = [float(arithmetic.evaluate(weight)) for weight in written]
+    check_probabilities(weights, clause.position)
+    complete = distribution(weights)
+    return Choice(clause, atoms, len(complete), None, complete)
+
+
 def _ground(terms: Sequence[Term], what: str) -> Sequence[Term]:
-    if not are_plain(tuple(terms)):
+    if looseness(terms):
         shown = ", ".join(write(term) for term in terms)
         raise StudioError(f"{what} must have no unbound variable, but here it is {shown}")
     return terms
@@ -154,91 +205,20 @@ class Call:
 
     def key(self, frame: Frame) -> Arguments:
         args = self.args.plain(frame)
-        return self.args.canonical(frame) if args is None else args
+        return self.args.general(frame) if args is None else args
 
-    def extend(self, row: Row, answers: list[Atom], all_ground: bool, rows: list[Row]) -> None:
-        """Add to ``rows`` what follows from ``row`` and the table's answers."""
+    def extend(self, row: Row, table: Table, answers: list[Atom], rows: list[Row]) -> None:
+        """Add to ``rows`` what follows from ``row`` and some of the table's answers."""
         frame, premises = row
-        if not all_ground or (args := self.args.plain(frame)) is None:
+        if table.loose or not table.all_ground or type(frame) is not list:
             for atom in answers:
                 if (matched := self.args.match(frame, atom.args)) is not None:
                     rows.append((matched, (*premises, atom)))
-        elif None not in args:
-            rows.append((frame, (*premises, answers[0])))
-        else:
-            unbound = [place for place in self.args.places if args[place[0]] is None]
-            for atom in answers:
-                matched = frame.copy()
-                for index, slot in unbound:
-                    matched[slot] = atom.args[index]
-                rows.append((matched, (*premises, atom)))
-
-
-@dataclass(slots=True)
-class Aggregate(Call):
-    """A goal that needs all of a table's answers. ``shown`` has the values of ``names``."""
-
-    goal: Term
-    names: list[Var]
-    shown: Pattern
-
-    def _count(self, frame: Frame, members: Sequence[Atom], number: int) -> Count:
-        values = self.shown.canonical(frame)
-        known = {k: v for k, v in zip(self.names, values, strict=True) if type(v) is not Var}
-        certain = number == len(members) and all(member.certain for member in members)
-        return Count(tuple(members), number, certain, self.goal, known)
-
-
-@dataclass(slots=True)
-class Negate(Aggregate):
-    def extend(self, row: Row, answers: list[Atom], all_ground: bool, rows: list[Row]) -> None:
-        if not any(atom.certain for atom in answers):
-            rows.append((row[0], (*row[1], self._count(row[0], answers, 0))))
-
-
-@dataclass(slots=True)
-class Tally(Aggregate):
-    """``count/3``, whose ``result`` is the number, or ``unique/2``, whose result is the member.
-
-    The table's last argument is what is counted. Unbound shared variables form groups.
-    """
-
-    result: Pattern
-    unique: bool
-
-    def key(self, frame: Frame) -> Arguments:
-        return (*Call.key(self, frame), None)
-
-    def extend(self, row: Row, answers: list[Atom], all_ground: bool, rows: list[Row]) -> None:
-        if not all_ground:
-            raise StudioError(
-                f"the goal of {write(self.goal, spaced=True)} leaves a variable unbound"
-            )
-        frame, premises = row
-        shared = self.args.canonical(frame)
-        groups: dict[tuple[Term, ...], list[Atom]] = {shared: []} if are_plain(shared) else {}
-        # A group exists only where it has a member, and so is never counted as zero.
-        least = 0 if groups else 1
-        if least and self.result.canonical(frame) == (0,) and not self.unique:
-            raise StudioError("a count of 0 needs its shared variables bound by an earlier goal")
+            return
+        slots = self.args.slots
+        unbound = [(index, slots[index]) for index, arg in enumerate(table.args) if arg is None]
         for atom in answers:
-            groups.setdefault(atom.args[:-1], []).append(atom)
-        for values, members in groups.items():
-            if (grouped := self.args.match(frame, values)) is None:
-                continue
-            certain = sum(member.certain for member in members)
-            if self.unique:
-                rows.extend(self._sole_members(grouped, premises, members, certain))
-                continue
-            for number in range(max(least, certain), len(members) + 1):
-                if (matched := self.result.match(grouped, (number,))) is not None:
-                    rows.append((matched, (*premises, self._count(matched, members, number))))
-
-    def _sole_members(
-        self, frame: Frame, premises: tuple[Node, ...], members: list[Atom], certain: int
-    ) -> Iterator[Row]:
-        one = self._count(frame, members, 1)
-        for member in members:
-            matched = self.result.match(frame, member.args[-1:])
-            if matched is not None and certain == member.certain:
-                yield matched, (*premises, member, one)
+            matched = frame.copy() if unbound else frame
+            for index, slot in unbound:
+                matched[slot] = atom.args[index]
+            rows.append((matched, (*premises, atom)))

@@ -52,7 +52,7 @@ class TreeOutline:
     def _view(self, term: Term, node: Atom | Count, limit: int, *, is_root: bool) -> TreeNode:
         text, regions = write(term, spaced=True), self._situation.regions_in(term)
         if isinstance(node, Count):
-            negated = goals.connective(node.goal) == goals.NOT
+            negated = goals.connective(node.goal) == goals.NOT or goals.meta_call(node.goal)
             proofs = (self._count_proof(node),) if limit else ()
             return TreeNode(text, "not" if negated else "count", 0.0, regions, None, proofs, 1)
         best = self._ranking.best(node, max(limit, 1))
@@ -68,7 +68,7 @@ class TreeOutline:
             if self._situation.labelling.allowed(leaf.choice) == [leaf.value]:
                 return "label", None
             return "module", leaf.choice.module
-        if not clause.is_fact:
+        if not (clause.is_fact and clause.is_written):
             return "rule", None
         return "fact" if clause.position else "label", None
 

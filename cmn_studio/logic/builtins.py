@@ -1,109 +1,139 @@
-"""Built-in predicates.
-
-Each takes its arguments, where None is an unbound variable, and gives rows to unify them with.
-"""
+"""Built-in predicates. A test says whether it holds; a relation gives its solutions."""
 
 import itertools
-from collections.abc import Callable, Iterable
+import math
+from collections.abc import Callable
 from typing import Any
 
-from cmn_studio.errors import StudioError
+from cmn_studio.logic import lists
 from cmn_studio.logic.arithmetic import COMPARISONS, evaluate
+from cmn_studio.logic.modes import (
+    Argument,
+    Rows,
+    fresh_variables,
+    integer_of,
+    is_unbound,
+    items_of,
+    term_of,
+    wrong_argument,
+)
 from cmn_studio.logic.terms import (
     NIL,
     Indicator,
+    Real,
     Struct,
     Term,
     Text,
     Var,
-    fresh_variable,
+    compound,
     is_ground,
     make_list,
     split_list,
     standard_order,
+    variables,
 )
-from cmn_studio.logic.unify import unify
-
-Argument = Term | None
-Rows = Iterable[tuple[Argument, ...]]
-
-
-def _is_unbound(term: Argument) -> bool:
-    return term is None or type(term) is Var
-
-
-def _term(argument: Argument) -> Term:
-    return fresh_variable() if argument is None else argument
-
-
-def _integer(term: Argument, predicate: str) -> int:
-    if type(term) is not int:
-        raise StudioError(f"{predicate} needs a whole number here")
-    return term
-
-
-def _items(term: Argument, predicate: str) -> list[Term]:
-    items, tail = split_list(_term(term))
-    if tail != NIL:
-        raise StudioError(f"{predicate} needs a complete list")
-    return items
+from cmn_studio.logic.unify import resolve, unifiable, unify
 
 
 def _equal(left: Argument, right: Argument) -> Rows:
-    value = _term(right if left is None else left)
+    value = term_of(right if left is None else left)
     return [(value, value)]
 
 
-def _differ(left: Argument, right: Argument) -> bool:
-    if left is None or right is None:
+def _subsumes(general: Argument, specific: Argument) -> bool:
+    special = term_of(specific)
+    if (bound := unify((term_of(general),), (special,))) is None:
         return False
-    if is_ground(left) and is_ground(right):
-        return left != right
-    return unify((left,), (right,)) is None
+    after = [resolve(variable, bound) for variable in set(variables(special))]
+    return all(type(term) is Var for term in after) and len(set(after)) == len(after)
 
 
 def _between(low: Argument, high: Argument, value: Argument) -> Rows:
-    first = _integer(low, "between/3")
-    last = None if high in ("inf", "infinite") else _integer(high, "between/3")
-    if _is_unbound(value):
+    first = integer_of(low)
+    last = None if high in ("inf", "infinite") else integer_of(high)
+    if is_unbound(value):
         numbers = itertools.count(first) if last is None else range(first, last + 1)
         return ((low, high, number) for number in numbers)
-    number = _integer(value, "between/3")
+    number = integer_of(value)
     return [(low, high, value)] if first <= number and (last is None or number <= last) else []
 
 
 def _succ(before: Argument, after: Argument) -> Rows:
-    number = _integer(after, "succ/2") - 1 if _is_unbound(before) else _integer(before, "succ/2")
-    return [(number, number + 1)] if number >= 0 else []
+    number = integer_of(after) - 1 if is_unbound(before) else integer_of(before)
+    return [(number, number + 1)]
 
 
 def _plus(left: Argument, right: Argument, total: Argument) -> Rows:
-    if _is_unbound(total):
-        return [(left, right, _integer(left, "plus/3") + _integer(right, "plus/3"))]
-    if _is_unbound(left):
-        return [(_integer(total, "plus/3") - _integer(right, "plus/3"), right, total)]
-    return [(left, _integer(total, "plus/3") - _integer(left, "plus/3"), total)]
+    if is_unbound(total):
+        return [(left, right, integer_of(left) + integer_of(right))]
+    if is_unbound(left):
+        return [(integer_of(total) - integer_of(right), right, total)]
+    return [(left, integer_of(total) - integer_of(left), total)]
 
 
-def _length(term: Argument, length: Argument) -> Rows:
-    items, tail = split_list(_term(term))
-    if type(tail) is not Var:
-        return [(term, len(items))] if tail == NIL else []
-    missing = _integer(length, "length/2 of an open list") - len(items)
-    padded = make_list([*items, *(fresh_variable() for _ in range(missing))])
-    return [(padded, length)] if missing >= 0 else []
+def _parts(term: Term) -> tuple[Term, ...]:
+    return (term.name, *term.args) if isinstance(term, Struct) else (term,)
 
 
-def _sort(term: Argument, _: Argument) -> Rows:
-    return [(term, make_list(sorted(set(_items(term, "sort/2")), key=standard_order)))]
+def _assembled(name: Argument, args: list[Term]) -> Term:
+    if isinstance(name, str):
+        return compound(str(name), args)
+    if args or not isinstance(name, int | float):
+        raise wrong_argument("a name", name)
+    return name
 
 
-def _msort(term: Argument, _: Argument) -> Rows:
-    return [(term, make_list(sorted(_items(term, "msort/2"), key=standard_order)))]
+def _univ(term: Argument, parts: Argument) -> Rows:
+    if not is_unbound(term):
+        return [(term, make_list(_parts(term_of(term))))]
+    name, *args = items_of(parts) or [NIL]
+    return [(_assembled(name, args), parts)]
+
+
+def _functor(term: Argument, name: Argument, arity: Argument) -> Rows:
+    if is_unbound(term):
+        term = _assembled(name, fresh_variables(integer_of(arity)))
+    name, *args = _parts(term_of(term))
+    return [(term, name, len(args))]
+
+
+def _arg(index: Argument, term: Argument, _: Argument) -> Rows:
+    if is_unbound(term):
+        raise wrong_argument("a compound term", term)
+    wanted = None if is_unbound(index) else integer_of(index)
+    args = enumerate(_parts(term_of(term))[1:], 1)
+    return [(place, term, arg) for place, arg in args if wanted in (None, place)]
+
+
+def _compare(_: Argument, left: Argument, right: Argument) -> Rows:
+    first, second = standard_order(term_of(left)), standard_order(term_of(right))
+    return [("<" if first < second else ">" if first > second else "=", left, right)]
+
+
+def _atom_number(name: Argument, number: Argument) -> Rows:
+    if is_unbound(name) and isinstance(number, int | float):
+        return [(repr(number), number)]
+    if not isinstance(name, str):
+        raise wrong_argument("a name or a number", name)
+    try:
+        value = int(name) if name.lstrip("+-").isdigit() else Real(name)
+    except ValueError:
+        return []
+    return [(name, value)] if isinstance(value, int) or math.isfinite(value) else []
+
+
+def _is_list(term: Argument) -> bool:
+    """As in ProbLog, a list may end in a variable."""
+    items, tail = split_list(term_of(term))
+    return tail == NIL or (bool(items) and type(tail) is Var)
+
+
+def _is_atom(term: Argument) -> bool:
+    return isinstance(term, str) and type(term) is not Text
 
 
 def _ordered(compare: Callable[[Any, Any], bool]) -> Callable[..., bool]:
-    return lambda left, right: compare(standard_order(_term(left)), standard_order(_term(right)))
+    return lambda *sides: compare(*(standard_order(term_of(side)) for side in sides))
 
 
 def _numeric(compare: Callable[[Any, Any], bool]) -> Callable[..., bool]:
@@ -114,19 +144,22 @@ TESTS: dict[Indicator, Callable[..., bool]] = {
     ("true", 0): lambda: True,
     ("fail", 0): lambda: False,
     ("false", 0): lambda: False,
-    ("\\=", 2): _differ,
+    ("\\=", 2): lambda left, right: not unifiable(left, right),
     ("==", 2): lambda left, right: left is not None and left == right,
     ("\\==", 2): lambda left, right: left is None or left != right,
-    ("var", 1): _is_unbound,
-    ("nonvar", 1): lambda term: not _is_unbound(term),
-    ("ground", 1): lambda term: is_ground(_term(term)),
-    ("atom", 1): lambda term: isinstance(term, str) and type(term) is not Text,
+    ("subsumes_term", 2): _subsumes,
+    ("var", 1): is_unbound,
+    ("nonvar", 1): lambda term: not is_unbound(term),
+    ("ground", 1): lambda term: is_ground(term_of(term)),
+    ("atom", 1): _is_atom,
     ("atomic", 1): lambda term: isinstance(term, str | int | float),
+    ("simple", 1): lambda term: not isinstance(term, Struct),
     ("number", 1): lambda term: isinstance(term, int | float),
     ("integer", 1): lambda term: isinstance(term, int),
     ("float", 1): lambda term: isinstance(term, float),
     ("compound", 1): lambda term: isinstance(term, Struct),
-    ("is_list", 1): lambda term: split_list(_term(term))[1] == NIL,
+    ("callable", 1): lambda term: isinstance(term, Struct) or _is_atom(term),
+    ("is_list", 1): _is_list,
     **{(name, 2): _numeric(compare) for name, compare in COMPARISONS.items()},
     **{(f"@{name}", 2): _ordered(COMPARISONS[name]) for name in ("<", ">", "=<", ">=")},
 }
@@ -135,9 +168,12 @@ RELATIONS: dict[Indicator, Callable[..., Rows]] = {
     ("between", 3): _between,
     ("succ", 2): _succ,
     ("plus", 3): _plus,
-    ("length", 2): _length,
-    ("sort", 2): _sort,
-    ("msort", 2): _msort,
+    ("=..", 2): _univ,
+    ("functor", 3): _functor,
+    ("arg", 3): _arg,
+    ("compare", 3): _compare,
+    ("atom_number", 2): _atom_number,
+    **lists.RELATIONS,
 }
 IS: Indicator = ("is", 2)
 BUILT_IN = frozenset({*TESTS, *RELATIONS, IS})

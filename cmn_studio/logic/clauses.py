@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from cmn_studio.errors import Position, StudioError
-from cmn_studio.logic.terms import Term, Var, indicator, variables
+from cmn_studio.logic.terms import Term, Var, indicator, is_ground, variables
 
 CHOICE_TOLERANCE = 1e-9
 _ROUNDING = 1e-15
@@ -48,6 +48,13 @@ class Clause:
         return self.body is None and self.neural is None
 
     @property
+    def is_ground_fact(self) -> bool:
+        """Whether it has one head, and neither a variable nor a body."""
+        if self.body is not None or self.neural or len(self.heads) > 1:
+            return False
+        return is_ground(self.heads[0]) and (not self.weights or is_ground(self.weights[0]))
+
+    @property
     def is_written(self) -> bool:
         """False for the clauses that the engine makes of nested goals."""
         return not indicator(self.heads[0])[0].startswith("$")
@@ -87,7 +94,7 @@ def distribution(probabilities: Sequence[float]) -> tuple[float, ...]:
     """The weights of a choice's heads, and of none of them if they leave room; they sum to 1."""
     weights = [float(probability) for probability in probabilities]
     # Only a sum can be 1 but for rounding; a lone 0.9999999999 means what it says.
-    if (rest := 1 - sum(weights)) > _ROUNDING or len(weights) == 1:
+    if (rest := 1 - sum(weights)) > _ROUNDING * len(weights) or len(weights) == 1:
         weights.append(max(rest, 0.0))
     total = sum(weights)
     return tuple(weight / total for weight in weights)

@@ -7,43 +7,74 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
+from cmn_studio.collector import paused_collector
 from cmn_studio.errors import StudioError
 from cmn_studio.files import read_text
+from cmn_studio.logic import goals
 from cmn_studio.logic.clauses import Clause
-from cmn_studio.logic.terms import Indicator, indicator
+from cmn_studio.logic.index import ClauseIndex
+from cmn_studio.logic.terms import Indicator, arguments, indicator
 from cmn_studio.syntax.problog import read_clauses
 
 QUERY: Indicator = ("query", 1)
 EVIDENCE: tuple[Indicator, ...] = (("evidence", 1), ("evidence", 2))
+LIBRARY = "library(lists)"
 
 
 class Program:
-    """Facts and rules. A ``declared`` predicate may have no clauses, and is then just false."""
+    """Facts and rules. A ``declared`` predicate may have no clauses, and is then just false.
+
+    Whatever takes time in proportion to the facts is done here, so that no query has to.
+    ``rules`` has the clauses with a body, and ``denied`` the predicates with a negated head.
+    """
 
     def __init__(self, clauses: Iterable[Clause] = (), declared: Iterable[Indicator] = ()) -> None:
-        self.clauses = tuple(clauses)
         self.predicates: dict[Indicator, list[Clause]] = {key: [] for key in declared}
-        self.learnable_clauses = tuple(clause for clause in self.clauses if clause.learnable)
-        self.neural_clauses = tuple(c for c in self.clauses if c.neural and c.is_random)
-        for clause in self.clauses:
-            for key in {indicator(head) for head in clause.heads}:
-                self.predicates.setdefault(key, []).append(clause)
+        self.rules: dict[Indicator, list[Clause]] = {}
+        self.denied: set[Indicator] = set()
+        with paused_collector(settle=True):
+            self.clauses = tuple(clauses)
+            self.learnable_clauses = tuple(clause for clause in self.clauses if clause.learnable)
+            self.neural_clauses = tuple(c for c in self.clauses if c.neural and c.is_random)
+            for clause in self.clauses:
+                self._file(clause)
+            self.index = ClauseIndex(self.predicates)
+
+    @property
+    def unknown_fails(self) -> bool:
+        """Whether it says ``:- unknown(fail).``, the one directive that is kept as a clause."""
+        return goals.DIRECTIVE in self.predicates
+
+    def _file(self, clause: Clause) -> None:
+        for head in clause.heads:
+            filed = self.predicates.setdefault(key := indicator(head), [])
+            if not filed or filed[-1] is not clause:
+                filed.append(clause)
+                if clause.body is not None:
+                    self.rules.setdefault(key, []).append(clause)
+            if key == goals.NOT:
+                self.denied.add(denied := indicator(arguments(head)[0]))
+                self.predicates.setdefault(denied, [])
 
     @classmethod
     def from_text(cls, text: str, name: str = "rules") -> Program:
         """Read ProbLog. ``name`` stands for the file in messages."""
-        return cls(read_clauses(text, name))
+        with paused_collector(settle=True):
+            return cls(read_clauses(text, name))
 
     @classmethod
     def from_file(cls, *paths: str | os.PathLike[str]) -> Program:
         """Read one or more ProbLog files as one program."""
-        programs = [cls.from_text(_read(Path(path)), str(path)) for path in paths]
-        return cls(clause for program in programs for clause in program.clauses)
+        return cls(c for path in paths for c in read_clauses(_read(Path(path)), str(path)))
 
 
 @cache
 def library() -> Program:
-    return Program.from_text(_read(Path(__file__).with_name("lists.pl")), "library(lists)")
+    return Program.from_text(_read(Path(__file__).with_name("lists.pl")), LIBRARY)
+
+
+def is_from_library(clause: Clause) -> bool:
+    return clause.position is not None and clause.position.file == LIBRARY
 
 
 def _read(path: Path) -> str:

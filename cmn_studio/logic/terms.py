@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple, TypeAlias
 
@@ -42,38 +43,50 @@ class Var(NamedTuple):
 
 
 class Struct:
-    """A compound term. Its position is no part of its identity."""
+    """A compound term. Its position is no part of its identity.
 
-    __slots__ = ("_hash", "args", "ground", "name", "position")
+    ``loose`` counts the subterms that are not ground, which is what renaming the term costs.
+    """
+
+    __slots__ = ("_hash", "args", "ground", "loose", "name", "position")
 
     def __init__(self, name: str, args: tuple[Term, ...], position: Position | None = None) -> None:
         self.name = name
         self.args = args
         self.position = position
-        self.ground: bool = all(map(is_ground, args))
+        loose = looseness(args)
+        self.loose: int = loose and loose + 1
+        self.ground: bool = not loose
         self._hash = hash((name, args))
 
     def __hash__(self) -> int:
         return self._hash
 
     def __eq__(self, other: object) -> bool:
+        if type(other) is not Struct:
+            return False
         # Iterative, because a long list is a deeply nested term.
-        pairs: list[tuple[object, object]] = [(self, other)]
+        pairs = [(self, other)]
         while pairs:
             left, right = pairs.pop()
-            if left is right:
-                continue
-            if type(left) is Struct and type(right) is Struct:
-                if left._hash != right._hash or indicator(left) != indicator(right):
-                    return False
-                pairs.extend(zip(left.args, right.args, strict=True))
-            elif type(left) is Struct or type(right) is Struct or left != right:
+            if left._hash != right._hash or left.name != right.name:
                 return False
+            for a, b in itertools.zip_longest(left.args, right.args):
+                if a is b:
+                    continue
+                if type(a) is Struct and type(b) is Struct:
+                    pairs.append((a, b))
+                elif a != b:
+                    return False
         return True
 
     def __reduce__(self) -> tuple[object, ...]:
-        # Hashes of names differ between processes, so the cached one must not travel.
-        return Struct, (self.name, self.args, self.position)
+        # Hashes of names differ between processes, so the cached one must not travel. A list
+        # travels flat, or its length would count against Python's recursion limit.
+        items, tail = split_list(self)
+        return (
+            (make_list, (items, tail)) if items else (Struct, (self.name, self.args, self.position))
+        )
 
     def __repr__(self) -> str:
         return f"Struct({self.name!r}, {self.args!r})"
@@ -94,6 +107,17 @@ def fresh_variable() -> Var:
 
 def is_ground(term: Term) -> bool:
     return term.ground if type(term) is Struct else type(term) is not Var
+
+
+def looseness(terms: Iterable[Term | None]) -> int:
+    """How many of the terms and their subterms are not ground."""
+    loose = 0
+    for term in terms:
+        if type(term) is Struct:
+            loose += term.loose
+        elif type(term) is Var:
+            loose += 1
+    return loose
 
 
 def indicator(term: Term) -> Indicator:
@@ -161,16 +185,33 @@ def variables(*terms: Term) -> Iterator[Var]:
 
 
 def map_variables(term: Term, replace: Callable[[Var], Term]) -> Term:
+    # The last argument is followed in a loop, since that is where a list continues.
+    spine = []
+    while type(term) is Struct and not term.ground:
+        spine.append((term, [map_variables(arg, replace) for arg in term.args[:-1]]))
+        term = term.args[-1]
     if type(term) is Var:
-        return replace(term)
-    if type(term) is Struct and not term.ground:
-        args = tuple([map_variables(arg, replace) for arg in term.args])
-        return Struct(term.name, args, term.position)
+        term = replace(term)
+    for outer, front in reversed(spine):
+        term = Struct(outer.name, (*front, term), outer.position)
     return term
 
 
 def substitute(term: Term, values: Mapping[Var, Term]) -> Term:
     return map_variables(term, lambda variable: values.get(variable, variable))
+
+
+def renamed(terms: Iterable[Term | None]) -> tuple[Term, ...]:
+    """A copy with fresh variables. Each None becomes one too."""
+    fresh: defaultdict[Var, Term] = defaultdict(fresh_variable)
+    rename = fresh.__getitem__
+    return tuple([fresh_variable() if t is None else map_variables(t, rename) for t in terms])
+
+
+def numbered(terms: Iterable[Term]) -> tuple[Term, ...]:
+    """A copy whose variables have the serials -1, -2 and so on, so that variants are equal."""
+    numbers: defaultdict[Var, Term] = defaultdict(lambda: Var("_", -1 - len(numbers)))
+    return tuple([map_variables(term, numbers.__getitem__) for term in terms])
 
 
 def standard_order(term: Term) -> tuple[object, ...]:

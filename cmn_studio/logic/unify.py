@@ -1,6 +1,6 @@
 """Unification."""
 
-from cmn_studio.logic.terms import Struct, Term, Var, indicator, map_variables, variables
+from cmn_studio.logic.terms import Struct, Term, Var, indicator, is_ground, map_variables, variables
 
 Substitution = dict[Var, Term]
 
@@ -17,7 +17,7 @@ def unify(left: tuple[Term, ...], right: tuple[Term, ...]) -> Substitution | Non
         if a == b:
             continue
         if type(a) is Var:
-            if a in variables(resolve(b, bound)):
+            if type(b) is Struct and b.loose and a in variables(resolve(b, bound)):
                 return None
             bound[a] = b
         elif type(a) is Struct and type(b) is Struct and indicator(a) == indicator(b):
@@ -25,6 +25,15 @@ def unify(left: tuple[Term, ...], right: tuple[Term, ...]) -> Substitution | Non
         else:
             return None
     return bound
+
+
+def unifiable(left: Term | None, right: Term | None) -> bool:
+    """None is a variable that occurs nowhere else."""
+    if left is None or right is None:
+        return True
+    if is_ground(left) and is_ground(right):
+        return left == right
+    return unify((left,), (right,)) is not None
 
 
 def resolve(term: Term, bound: Substitution) -> Term:

@@ -71,7 +71,7 @@ def vocabulary(program: Program) -> list[Predicate]:
             clauses[0].position if clauses else None,
         )
         for key, clauses in program.predicates.items()
-        if key not in (QUERY, *EVIDENCE)
+        if key not in (QUERY, *EVIDENCE, goals.NOT, goals.DIRECTIVE)
     ]
 
 

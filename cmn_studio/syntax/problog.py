@@ -1,5 +1,6 @@
 """Reads ProbLog clauses and queries, with DeepProbLog's ``nn`` annotations."""
 
+from cmn_studio.collector import paused_collector
 from cmn_studio.errors import Position, StudioError
 from cmn_studio.logic import arithmetic, goals
 from cmn_studio.logic.clauses import Clause, Learnable, Neural, check_probabilities
@@ -21,18 +22,19 @@ from cmn_studio.syntax.operators import INFIX
 from cmn_studio.syntax.parser import Parser
 from cmn_studio.syntax.writer import write
 
-_RESERVED = {goals.NOT, ("not", 1), ("true", 0), ("fail", 0), ("false", 0)} | {
-    (name, 2) for name in INFIX
+_RESERVED = {
+    *((name, 0) for name in ("true", "fail", "false")),
+    *((name, 1) for name in ("\\+", "not", ":-", "?-")),
+    *((name, 2) for name in (".", *INFIX)),
 }
+_BUILT_IN_LIBRARIES = (Struct("library", ("lists",)), Struct("library", ("apply",)))
 
 
 def read_clauses(text: str, file: str) -> list[Clause]:
     """Raises a located ``StudioError`` at the first fault."""
-    return [
-        _clause(term, position)
-        for term, position in Parser(text, file).sentences()
-        if not _is_harmless_directive(term, position)
-    ]
+    with paused_collector():
+        sentences = Parser(text, file).sentences()
+        return [clause for sentence in sentences if (clause := _sentence(*sentence))]
 
 
 def read_query(text: str, file: str = "query") -> Term:
@@ -49,15 +51,36 @@ def read_term(text: str, file: str = "term") -> Term:
     return Parser(text, file).lone_term()
 
 
-def _is_harmless_directive(term: Term, position: Position) -> bool:
-    if indicator(term) not in ((":-", 1), ("?-", 1)):
-        return False
-    directive = write(arguments(term)[0])
-    if directive == "use_module(library(lists))":
-        return True
-    raise StudioError(
-        f"the directive {directive} is not supported; to ask a query, write query(Goal).", position
-    )
+def _sentence(term: Term, position: Position) -> Clause | None:
+    key = indicator(term)
+    if key in (goals.DIRECTIVE, ("?-", 1)):
+        return _directive(arguments(term)[0], position)
+    # Most of a large file is facts, and these two tests spare them the general route.
+    if _is_plain_head(term):
+        return Clause((term,), None, (), None, position)
+    if key == ("::", 2):
+        weight, head = arguments(term)
+        if type(weight) is Real and 0 <= weight <= 1 and _is_plain_head(head):
+            return Clause((head,), None, (weight,), None, position)
+    return _clause(term, position)
+
+
+def _is_plain_head(term: Term) -> bool:
+    return isinstance(term, Struct | str) and indicator(term) not in _RESERVED
+
+
+def _directive(goal: Term, position: Position) -> Clause | None:
+    text, name = write(goal), indicator(goal)[0]
+    imported = arguments(goal)[0] if name == "use_module" and arguments(goal) else None
+    if imported in _BUILT_IN_LIBRARIES or text == "unknown(error)":
+        return None
+    if text == "unknown(fail)":
+        return Clause((Struct(goals.DIRECTIVE[0], (goal,)),), position=position)
+    if name in ("use_module", "consult", "ensure_loaded", "load_external", "."):
+        hint = "the list libraries are built in, and a program reads no other file"
+    else:
+        hint = "to ask a query, write query(Goal)."
+    raise StudioError(f"the directive {text} is not supported; {hint}", position)
 
 
 def _clause(term: Term, position: Position) -> Clause:
@@ -90,14 +113,18 @@ def _head(term: Term, position: Position) -> Term:
         raise StudioError("write a probability with a decimal point, not a comma", position)
     if indicator(term) == goals.AND:
         raise StudioError("a clause has one head; is a full stop or :- missing?", position)
-    if not isinstance(term, Struct | str) or indicator(term) in _RESERVED:
+    if indicator(term) in (goals.NOT, ("not", 1)) and _is_plain_head(arguments(term)[0]):
+        return Struct(goals.NOT[0], arguments(term), position)
+    if indicator(term) == goals.SCOPE:
+        raise StudioError(f"a scope, as in {write(term)}, is not supported", position)
+    if not _is_plain_head(term):
         raise StudioError(f"{write(term)} cannot be the head of a clause", position)
     return term
 
 
 def _check_body(body: Term, position: Position) -> None:
-    # What looks like count/3 or unique/2 may be the program's own predicate.
-    for goal in goals.calls(body, defined=(goals.COUNT, goals.UNIQUE)):
+    # What looks like count/3 or findall/3 may be the program's own predicate.
+    for goal in goals.calls(body, defined=goals.REDEFINABLE):
         if isinstance(goal, int | float):
             raise StudioError(f"the number {goal} is not a goal", position)
         if indicator(goal) in ((":-", 2), ("<-", 2), ("::", 2)):

@@ -1,11 +1,24 @@
 """Writes terms and clauses as text that reads back the same."""
 
 import re
+from collections.abc import Generator, Iterable
+from typing import TypeAlias
 
 from cmn_studio.logic.clauses import Clause
-from cmn_studio.logic.terms import NIL, Struct, Term, Text, Var, join, make_list, split_list
-from cmn_studio.syntax.operators import ARGUMENT_PRIORITY, CLAUSE_PRIORITY, INFIX, PREFIX
+from cmn_studio.logic.terms import (
+    NIL,
+    Struct,
+    Term,
+    Text,
+    Var,
+    indicator,
+    join,
+    make_list,
+    split_list,
+)
+from cmn_studio.syntax.operators import ARGUMENT_PRIORITY, CLAUSE_PRIORITY, INFIX, POWERS, PREFIX
 from cmn_studio.syntax.tokens import ESCAPES, is_variable
+from cmn_studio.trampoline import unwind
 
 _WORD = re.compile(r"[^\W\d]\w*")
 _ESCAPED = {
@@ -13,10 +26,16 @@ _ESCAPED = {
     for quote, other in ("'\"", "\"'")
 }
 
+_Writing: TypeAlias = Generator[tuple[Struct, int], str, str]
+"""Asks for the text of each compound part, at a priority, and returns that of the whole."""
+
 
 def write(term: Term, *, spaced: bool = False) -> str:
     """As ProbLog prints it, or ``spaced`` as people type it."""
-    return _write(term, CLAUSE_PRIORITY, spaced)
+    if not isinstance(term, Struct):
+        return _atomic(term)
+    # Grounding can nest terms far deeper than Python's stack allows.
+    return unwind(_compound(term, CLAUSE_PRIORITY, spaced), lambda part: _compound(*part, spaced))
 
 
 def write_clause(clause: Clause) -> str:
@@ -35,54 +54,79 @@ def write_clause(clause: Clause) -> str:
     return write(whole, spaced=True) + "."
 
 
-def _write(term: Term, loosest: int, spaced: bool) -> str:
+def _atomic(term: Term) -> str:
     if isinstance(term, Var):
         return term.name
-    if isinstance(term, str):
-        return _name(term)
-    if not isinstance(term, Struct):
-        return repr(term)
+    return _name(term) if isinstance(term, str) else repr(term)
+
+
+def _texts(terms: Iterable[Term], loosest: int) -> Generator[tuple[Struct, int], str, list[str]]:
+    texts = []
+    for term in terms:
+        texts.append((yield term, loosest) if isinstance(term, Struct) else _atomic(term))
+    return texts
+
+
+def _compound(term: Struct, loosest: int, spaced: bool) -> _Writing:
     if term.name == "." and len(term.args) == 2:
-        return _list(term, spaced)
+        return (yield from _list(term))
     if term.name in INFIX and len(term.args) == 2:
-        text, priority = _infix(term, spaced), INFIX[term.name].priority
-    elif term.name == "\\+" and len(term.args) == 1:
+        text, priority = (yield from _infix(term, spaced)), INFIX[term.name].priority
+    elif indicator(term) == ("\\+", 1) and (spaced or loosest > ARGUMENT_PRIORITY):
         priority = PREFIX[term.name]
-        negated = _write(term.args[0], priority, spaced)
+        (negated,) = yield from _texts(term.args, priority)
         text = f"\\+ {negated}" if spaced or negated[0] == "(" else f"\\+{negated}"
     else:
-        args = [_write(arg, ARGUMENT_PRIORITY, spaced) for arg in term.args]
-        # After an unquoted not, the commas would be read as one conjunction.
-        is_prefix = term.name in PREFIX and len(args) == 1
-        functor = term.name if is_prefix else "'[]'" if term.name == NIL else _name(term.name)
-        return f"{functor}({(', ' if spaced else ',').join(args)})"
+        args = yield from _texts(term.args, ARGUMENT_PRIORITY)
+        if indicator(term) == ("-", 1) and _starts_with_name(term.args[0]):
+            text, priority = f"-{args[0]}", PREFIX["-"]
+        else:
+            return f"{_functor(term)}({(', ' if spaced else ',').join(args)})"
     return f"({text})" if priority > loosest else text
 
 
-def _infix(term: Struct, spaced: bool) -> str:
+def _functor(term: Struct) -> str:
+    # After an unquoted not, the commas would be read as one conjunction.
+    if term.name in PREFIX and len(term.args) == 1:
+        return term.name
+    return "'[]'" if term.name == NIL else _name(term.name)
+
+
+def _infix(term: Struct, spaced: bool) -> _Writing:
     name, infix = term.name, INFIX[term.name]
     parts, rest = [term.args[0]], term.args[1]
     while name in (",", ";") and type(rest) is Struct and (rest.name, len(rest.args)) == (name, 2):
         parts.append(rest.args[0])
         rest = rest.args[1]
-    texts = [_write(part, infix.left, spaced) for part in parts]
-    texts.append(_write(rest, infix.right, spaced))
+    texts = (yield from _texts(parts, infix.left)) + (yield from _texts([rest], infix.right))
+    if name in POWERS and texts[0][0] == "-":
+        texts[0] = f"({texts[0]})"
     if name == "," or (name == ";" and not spaced):
         return f"{name} ".join(texts)
     # Without spaces, a sign on the right could fuse with the operator.
-    apart = spaced or name.isalpha() or name in (":-", "<-") or texts[-1][0] in "-+\\"
+    fuses = texts[-1][0] in "+\\" or (texts[-1][0] == "-" and name in ("<", ":"))
+    apart = spaced or fuses or name.isalpha() or name in (":-", "<-")
     return (f" {name} " if apart else name).join(texts)
 
 
-def _list(term: Struct, spaced: bool) -> str:
+def _list(term: Struct) -> _Writing:
     items, tail = split_list(term)
-    text = ", ".join(_write(item, ARGUMENT_PRIORITY, spaced) for item in items)
-    return f"[{text}]" if tail == NIL else f"[{text} | {_write(tail, ARGUMENT_PRIORITY, spaced)}]"
+    *texts, rest = yield from _texts([*items, tail], ARGUMENT_PRIORITY)
+    return f"[{', '.join(texts)}]" if tail == NIL else f"[{', '.join(texts)} | {rest}]"
+
+
+def _starts_with_name(term: Term) -> bool:
+    name = term.name if isinstance(term, Struct | Var) else str(term)
+    return not isinstance(term, int | float) and _is_word(name) and name not in INFIX
+
+
+def _is_word(text: str) -> bool:
+    return bool(_WORD.fullmatch(text)) and text != "not"
 
 
 def _name(name: str) -> str:
     if isinstance(name, Text):
         return '"' + name.translate(_ESCAPED['"']) + '"'
-    if name in (NIL, "!") or (_WORD.fullmatch(name) and not is_variable(name) and name != "not"):
+    if name in (NIL, "!") or (_is_word(name) and not is_variable(name)):
         return str(name)
     return "'" + name.translate(_ESCAPED["'"]) + "'"
