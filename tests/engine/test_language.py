@@ -1,6 +1,17 @@
+import pickle
+
 import pytest
+from problog import get_evaluatable
+from problog.program import PrologString
 
 import cmn_studio as cmn
+from cmn_studio.engine import joins
+from cmn_studio.engine.ground import Grounder
+from cmn_studio.engine.queries import ground
+from cmn_studio.engine.rules import RuleBase
+from cmn_studio.logic import checks
+from cmn_studio.logic.terms import numbered
+from cmn_studio.syntax.problog import read_query, read_term
 
 COINS = "0.5::heads(a). 0.2::heads(b). heads(c). coin(a). coin(b). coin(c)."
 LIKES = "0.5::likes(ann, tea). 0.5::likes(bo, tea). likes(bo, jam)."
@@ -40,11 +51,167 @@ def by_binding(text, query):
         ('f(1). f(1.0). f("x"). f(x).', "count(X, f(X), N)", {(3,): 1}),
         ("", "append(X, [b], [a, b]), length(X, N)", {("[a]", 1): 1}),
         ("", "X is 7 // 2 + 2 ** 3 - -1 * 4 mod 3, Y is 1 / 4", {(9, 0.25): 1}),
+        ("", "sort([10, 9, 2.5], L), arg(N, f(a, b), b)", {("[2.5, 9, 10]", 2): 1}),
+        ("", "_G = (member(X, [1, 2]), X > 1), _G", {(2,): 1}),
+        ("", "append([[1], [2, 3]], L), nth1(2, M, x, L)", {("[1, 2, 3]", "[1, x, 2, 3]"): 1}),
+        ("", "X is 3e-20 / 3, atom_number('2.5', Y)", {(1e-20, 2.5): 1}),
+        ("nth0(_, _, mine).", "member(X, [a]), nth0(0, [a], Y)", {("a", "mine"): 1}),
+        ("all(a, b, c). call(x).", "all(X, b, c), call(Y)", {("a", "x"): 1}),
+        (LIKES, "findall(N, count(X, likes(X, _), N), L)", {("[1]",): 0.5, ("[2]",): 0.5}),
         ("0.5::a. 0.5::b. c :- a; b. evidence(c, true).", "a", {(): 2 / 3}),
     ],
 )
 def test_answers(text, query, expected):
     assert by_binding(text, query) == pytest.approx(expected)
+
+
+def assert_as_in_problog(text):
+    text = f":- use_module(library(lists)). :- use_module(library(apply)). {text}"
+    theirs = get_evaluatable().create_from(PrologString(text)).evaluate()
+    expected = {numbered([read_term(str(term))]): value for term, value in theirs.items()}
+    found = {numbered([read_term(term)]): value for term, value in solve(text).items()}
+    assert found == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    "goal",
+    [
+        "A is 0.1 + 0.2, B is -2 ** 2, C is -7 // 2, D is 4 / 2, E is sign(-2.0), X = [A,B,C,D,E]",
+        "f(a, b) =.. L, T =.. L, functor(T, N, A), arg(2, T, B), X = [L, N, A, B]",
+        "compare(A, 1, 1.0), compare(B, a, f(a)), X = A-B",
+        "length(X, 2)",
+        "subsumes_term(f(_), f(a)), callable(a), is_list([a | _]), succ(X, 3)",
+        "between(3, 1, X)",
+        "reverse([1, 2, 3], L), last(L, A), nth0(1, L, B), nth1(1, L, C, R), X = [A, B, C | R]",
+        "numlist(1, 4, L), sum_list(L, A), max_list(L, B), max_member(L, C), X = [A, B, C]",
+        "flatten([a, [b, [c, []]], a], L), list_to_set(L, X), is_set(X)",
+        "subtract([a, b, a], [b], A), union([a, b], [c, a], B), intersection(A, B, X)",
+        "memberchk(f(A), [g, f(1), f(2)]), delete([f(1), g], f(_), B), selectchk(g, B, C), X = A-C",
+        "append([A, B], [1, 2]), prefix(A, [1]), same_length(A, B), X = A-B",
+        "findall(P, permutation([1, 2, 3], P), X)",
+        "findall(A-B, (select(A, [1, 2], B); nextto(A, B, [3, 4, 5])), X)",
+        "findall(Y, member(Y, [b, a, b]), X)",
+        "findall(Y-Z, (member(Y, [a, b, a]), member(Z, [1, 2])), X)",
+        r"findall(Y, (member(Y, [c, a, b, a]), \+ Y = b), X)",
+        "findall(L, (between(1, 2, N), findall(Y, between(1, N, Y), L)), X)",
+        "all(a, between(1, 2, _), X)",
+        "all(Y, fail, X); all_or_none(Y, fail, X)",
+        "G = member(X), call(G, [1, 2]), forall(member(Y, [2, 3]), Y > X)",
+        "maplist(plus(1), [1, 2], L), foldl(plus, L, 0, S), partition(integer, [S, a], X, _)",
+        "select_uniform(i, [a, b, c], A, R), select_uniform(i, R, B, _), X = A-B",
+        "select_weighted(i, [(1, a), (3, b), (4, c)], X, _)",
+    ],
+)
+def test_built_ins_agree_with_problog(goal):
+    assert_as_in_problog(f"q(X) :- {goal}. query(q(_)).")
+
+
+@pytest.mark.parametrize(
+    "clauses",
+    [
+        "0.3::p(a). 0.2::p(b). 0.4::p(a).",
+        "0.2::p(a); 0.3::p(b).",
+        r"0.5::f. g :- f. p(a) :- f. p(b) :- \+ g. p(c) :- g.",
+        "0.5::f(1). f(2). p(X) :- f(X), X > 1. p(X) :- f(X).",
+        r"0.5::f(1). 0.5::p(a) :- f(_). p(b) :- \+ f(1). p(c) :- \+ f(2). p(c).",
+        "f(1, a). f(_, b). f(1, c). p(X) :- f(1, X).",
+        "0.5::e(a, b). e(b, c). 0.5::e(a, c). r(X, Y) :- e(X, Y). r(X, Y) :- e(X, Z), r(Z, Y)."
+        " p(Y) :- r(a, Y).",
+        "p(0). p(X) :- p(Y), Y < 3, X is Y + 1.",
+        "p(1). p(X) :- p(X).",
+    ],
+)
+@pytest.mark.parametrize("gather", ["findall", "all"])
+def test_lists_of_solutions_agree_with_problog(clauses, gather):
+    assert_as_in_problog(f"{clauses} q(L) :- {gather}(X, p(X), L). query(q(_)).")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"0.7::b. 0.2::c. 0.5::a :- b. 0.5::\+a :- c. query(a).",
+        r"0.5::p(1). p(2). 0.4::\+p(X) :- X > 1. query(p(_)).",
+        r":- unknown(fail). 0.5::a. b :- a, \+ c. query(b). query(d).",
+        "0.5::p(1). 0.5::p(2). 0.5::a. evidence(p(_)). evidence(a, none). query(p(_)). query(a).",
+        r"0.5::p(1). 0.4::p(2). q :- p(_). evidence(\+ q, false). query(\+ p(_)).",
+        r"0.5::p(1). 0.3::p(2). holds(G) :- G. query(holds(p(_))). query(holds(p(3))).",
+        "0.5::p(1). 0.3::p(2). q :- forall(between(1, 2, X), p(X)). query(q).",
+        "same(X, X). p(_) :- fail. query(same(_, _)). query(p(f(_, _))).",
+    ],
+)
+def test_programs_agree_with_problog(text):
+    assert_as_in_problog(text)
+
+
+def test_findall_over_a_cycle_lists_only_what_holds():
+    text = "0.5::e(a, b). 0.5::e(b, a). 0.5::e(b, c). r(X, Y) :- e(X, Y); e(X, Z), r(Z, Y)."
+    found = by_binding(text, "findall(Y, r(a, Y), _L), sort(_L, S)")
+    reached = {(items,): 0.125 for items in ("[b]", "[a, b]", "[b, c]", "[a, b, c]")}
+    assert found == pytest.approx({("[]",): 0.5, **reached})
+
+
+def test_long_lists_and_deep_terms_need_no_python_stack():
+    text = f"long([{', '.join(['a'] * 3000)}]). wrap([], z). wrap([_ | T], s(N)) :- wrap(T, N)."
+    program = pickle.loads(pickle.dumps(cmn.Program.from_text(text)))
+    (answer,) = cmn.solve(program, "long(_L), findall(N, wrap(_L, N), [Deep]), length(_, 3000)")
+    assert answer.bindings == {"Deep": "s(" * 3000 + "z" + ")" * 3000}
+
+
+@pytest.mark.parametrize(
+    ("query", "answers"), [("two(5, Z)", [(7,)]), ("two(X, 7)", [(5,)]), ("e(X, 7)", [(6,)])]
+)
+def test_a_query_reads_only_the_facts_that_it_needs(query, answers, monkeypatch):
+    monkeypatch.setattr(joins, "MANY_FACTS", 100)
+    facts = " ".join(f"0.5::e({i}, {i + 1})." for i in range(1000))
+    program = cmn.Program.from_text(f"{facts} two(X, Z) :- e(X, Y), e(Y, Z).")
+    grounder = Grounder(RuleBase(program), budget=100)
+    assert [atom.args for atom in ground(grounder, read_query(query)).answers] == answers
+
+
+def test_the_index_narrows_by_every_bound_argument():
+    facts = " ".join(f"f({i % 4}, {i // 4 % 4}, {i})." for i in range(1600))
+    heads = cmn.Program.from_text(facts).index.candidates(("f", 3), (1, 2, None))
+    assert [clause.heads[0].args[2] for clause, _ in heads] == list(range(9, 1600, 16))
+
+
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        ("a :- \\+ c.\nc :- b.\nb :- a.", [1, 2, 3]),
+        ("p(X) :- \\+ q(X).\nq(X) :- p(X).", [1, 2]),
+        ("m(a, b). m(b, a).\nwin(X) :- m(X, Y), \\+ win(Y).", [2]),
+        ("f(1).\nf(L) :- findall(X, f(X), L).", [2]),
+    ],
+)
+def test_the_checks_spell_out_a_certain_negative_cycle(text, lines):
+    (problem,) = checks.problems(cmn.Program.from_text(text))
+    assert problem.position.line == lines[0]
+    assert [int(rule.split(":")[1]) for rule in problem.message.splitlines()[1:]] == lines
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"even(z). even(s(X)) :- \+ even(X).",
+        r"even(0). even(N) :- N > 0, M is N - 1, \+ even(M).",
+        r"m(a, b). m(b, c). win(X) :- m(X, Y), \+ win(Y).",
+        r"a(1). b(2). p(X) :- a(X), \+ q(X). q(X) :- b(X), p(X).",
+        r"p(X) :- \+ p(f(X)).",
+        r"a :- fail, \+ a.",
+    ],
+)
+def test_the_checks_pass_what_is_locally_stratified(text):
+    assert list(checks.problems(cmn.Program.from_text(text))) == []
+
+
+def test_the_checks_look_inside_meta_calls_and_queries():
+    text = "f(1).\ng :- findall(X, ff(X), _), call(f, 1, 2).\nquery(h)."
+    found = [str(problem) for problem in checks.problems(cmn.Program.from_text(text))]
+    assert found == [
+        "rules:2:17: unknown predicate ff/1",
+        "rules:2:33: unknown predicate f/2; did you mean f/1?",
+        "rules:3:1: unknown predicate h/0",
+    ]
 
 
 def test_a_files_own_queries_list_instances_and_failures():
@@ -81,6 +248,21 @@ def test_approximate_semantics_say_so():
         ("f(N) :- count(X, f(X), N).", "f(N)", "negative cycle"),
         ("0.5::a. evidence(a). evidence(a, false).", "a", "the evidence is impossible"),
         ("f :- assertz(g).", "f", "assertz/1 is not supported"),
+        ("f :- true, !.", "f", r"rules:1:12: the cut \(!\) is not supported"),
+        ("f :- (true -> true; fail).", "f", "rules:1:7: if-then-else .* is not supported"),
+        ("f :- s:g.", "f", "rules:1:6: a scope .* is not supported"),
+        (":- unknown(fail). f :- consult(g).", "f", "rules:1:24: consult/1 is not supported"),
+        ("f :- G =.. [writeln, a], G.", "f", "rules:1:1: writeln/1 is not supported"),
+        ("f :- maplist(g, [1]).", "f", "rules:1:1: unknown predicate g/1"),
+        ("f(G) :- G.", "f(G)", "rules:1:1: this goal needs something to call"),
+        ("f :- member(a, _).", "f", "rules:1:1: this goal needs a complete list"),
+        ("f :- findall(a, true, b).", "f", "rules:1:6: this goal needs a list"),
+        ("f :- numlist(1, 10000000000, _).", "f", "rules:1:6: .* more than 1,000,000 items"),
+        ("0.5::f(X) :- between(1, 30, X).", "findall(X, f(X), L)", "query:1:1: .* not supported"),
+        ("g(_). 0.5::f :- g(X).", "f", "rules:1:7: .* one of them is left unbound"),
+        ("f(L) :- findall(X, f(X), L).", "f(L)", "negative cycle"),
+        (r"a. \+ a :- b.", "a", "rules:1:12: unknown predicate b/0"),
+        ("0.5::a. evidence(a, yes).", "a", "rules:1:9: evidence is a goal, and true or false"),
         ("nn(net, [x]) :: f.", "f", "needs the module net"),
         ("f.", None, "there is no query"),
     ],

@@ -1,11 +1,13 @@
 """Faults that users of other engines have met, with their right values."""
 
+import itertools
 import math
 
 import pytest
 import torch
 
 import cmn_studio as cmn
+from cmn_studio.engine import budget
 from cmn_studio.engine.ground import Grounder
 from cmn_studio.engine.queries import ground
 from cmn_studio.engine.rules import RuleBase
@@ -90,6 +92,13 @@ def test_a_negative_cycle_names_each_rule_and_its_line(query):
         ("n(X) :- Y is X + 1, n(Y).", "n(1)"),
         ("n(s(X)) :- n(X).", "n(Z)"),
         ("n(X) :- between(1, inf, X).", "n(Z)"),
+        ("n(X) :- n(f(X, X)).", "n(Z)"),
+        ("n([_ | T]) :- n(T).", "n(Z)"),
+        ("n(L) :- append(L, [a], M), n(M).", "n([])"),
+        ("n(L) :- length(L, N), n([N | L]).", "n([])"),
+        ("n(X) :- append(X, _, _).", "n(Z)"),
+        ("n(X) :- G = n(f(X)), call(G).", "n(1)"),
+        ("n(X) :- findall(a, n(f(X)), _).", "n(1)"),
     ],
 )
 def test_endless_grounding_stops_and_names_the_rule(rule, query):
@@ -98,3 +107,9 @@ def test_endless_grounding_stops_and_names_the_rule(rule, query):
         ground(grounder, read_query(query))
     assert rule in str(raised.value)
     assert len(ground(grounder, read_query("between(1, 3, X)")).answers) == 3
+
+
+def test_slow_grounding_is_stopped_by_the_clock(monkeypatch):
+    monkeypatch.setattr(budget.time, "thread_time", itertools.count(step=100).__next__)
+    with pytest.raises(cmn.StudioError, match=r"grounding stopped: .* after [\d.]+ s"):
+        solve("n(X) :- Y is X + 1, n(Y).", "n(0)")

@@ -41,6 +41,14 @@ def test_a_written_term_reads_back_the_same(term, spaced):
     assert read_term(write(term, spaced=spaced)) == term
 
 
+@settings(max_examples=300)
+@given(st.lists(TERMS, min_size=1, max_size=3), st.booleans())
+def test_a_fact_reads_the_same_by_the_quick_route(args, spaced):
+    fact = Struct("f", tuple(args))
+    _, clause = read_clauses(f"a.\n 0.5::{write(fact, spaced=spaced)}. % b", "f")
+    assert (clause.heads, clause.weights, clause.position) == ((fact,), (0.5,), ("f", 2, 2))
+
+
 @settings(max_examples=500)
 @given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
 def test_any_text_gives_clauses_that_write_back_or_our_own_error(text):
@@ -65,6 +73,16 @@ def test_any_text_gives_clauses_that_write_back_or_our_own_error(text):
         ("a; 0.5::b.", "f:1:1: each head of an exclusive choice needs a probability"),
         ("nn(net, X) :: a(X).", r"f:1:1: write nn\(module"),
         ("X = 1.", "f:1:1: X=1 cannot be the head"),
+        ("a.\n:- dynamic f/1.", "f:2:1: the directive dynamic is not supported"),
+        (":- use_module(library(db)).", r"f:1:1: the directive use_module.*db.* is not supported"),
+        (":- use_module('tools.py').", "f:1:1: .* is not supported; .* reads no other file"),
+        ("s:a.", "f:1:1: a scope, as in s:a, is not supported"),
+        ("s --> a.", "f:1:3: a grammar rule .* is not supported"),
+        ("?::a.", "f:1:1: a decision .* is not supported"),
+        ("x ~ normal(0, 1).", "f:1:3: a distribution .* is not supported"),
+        ("t(sum<X>) :- a(X).", "f:1:6: an aggregate .* is not supported"),
+        ("a(1e999).", "f:1:1: this number is too large"),
+        ("a(b,).", "f:1:5: expected a term"),
         ("a(" * 500, "terms nest at most"),
     ],
 )
