@@ -3,20 +3,22 @@
 from collections import OrderedDict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
 
+from cmn_studio.engine.graph import MODULE_CALL
 from cmn_studio.engine.ground import Grounder
-from cmn_studio.engine.inference import EXACT, Inference
+from cmn_studio.engine.inference import EXACT, Estimate, Inference
 from cmn_studio.engine.queries import Value, ground, ground_evidence
 from cmn_studio.engine.rules import RuleBase
 from cmn_studio.engine.semantics import MODEL_BUDGET, Budget, check_semantics
 from cmn_studio.errors import StudioError
 from cmn_studio.logic.program import Program
-from cmn_studio.modules.calls import Weigher
+from cmn_studio.logic.terms import Struct, Term, arguments, indicator
+from cmn_studio.modules.calls import Weigher, batch_size
 from cmn_studio.modules.devices import choose_device
 from cmn_studio.modules.learnable import LearnableWeights
 from cmn_studio.syntax.problog import read_query
@@ -88,24 +90,53 @@ class Model(nn.Module):
     def forward(self, query: str, /, **inputs: Tensor) -> ModelResult:
         """Inputs go by name, batch first. Results are float32 if all the modules' outputs are."""
         answers, inference, weigher = self.compiled(query)
-        feed = weigher(self.nets._modules, inputs, self._device(inputs))  # type: ignore[arg-type]
+        nets: Any = self._modules["nets"]  # Attribute lookup on a module is slow.
+        feed = weigher(nets._modules, inputs, self._device(inputs))
         estimate = inference(feed, _result_type(feed.parts))
-        if not feed.parts and torch.is_grad_enabled():
-            # No module matters here, but one impossible label must not break a training loop.
-            for tensor in estimate[:2]:
-                tensor.requires_grad_(
-                    any(t.requires_grad for t in (*inputs.values(), *self.parameters()))
-                )
+        if not feed.parts:
+            self._allow_backward(estimate, inputs)
         return ModelResult(*estimate, inference.method, answers)
+
+    def each(self, queries: Sequence[str], /, **inputs: Tensor) -> list[ModelResult]:
+        """Ask each sample its own query, with one call per module and one sweep for them all.
+
+        Each result is a batch of one.
+        """
+        if (
+            isinstance(queries, str)
+            or not queries
+            or (inputs and batch_size(inputs) != len(queries))
+        ):
+            raise StudioError("give a list with one query for each sample of the batch")
+        compiled = [self.compiled(query) for query in queries]
+        inferences = [own.inference for own in compiled]
+        choices = [choice for inference in inferences for choice in inference.choices]
+        aliases = [
+            partial(_of_sample, sample)
+            for sample, inference in enumerate(inferences)
+            for _ in inference.choices
+        ]
+        as_one_sample = {name: tensor[None] for name, tensor in inputs.items()}
+        nets: Any = self.nets
+        feed = Weigher(choices, aliases, self.weights)(
+            nets._modules, as_one_sample, self._device(inputs)
+        )
+        estimates = Inference.together(inferences, feed.weights(), _result_type(feed.parts))
+        for estimate in () if feed.parts else estimates:
+            self._allow_backward(estimate, inputs)
+        return [
+            ModelResult(*estimate, own.inference.method, own.answers)
+            for own, estimate in zip(compiled, estimates, strict=True)
+        ]
 
     def compiled(self, query: str) -> Compiled:
         key = query, self.semantics, self.budget
-        if key not in self._compiled:
-            self._compiled[key] = self._compile(query)
+        if (compiled := self._compiled.get(key)) is None:
+            compiled = self._compiled[key] = self._compile(query)
             if len(self._compiled) > _CACHED_QUERIES:
                 self._compiled.popitem(last=False)
         self._compiled.move_to_end(key)
-        return self._compiled[key]
+        return compiled
 
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_base": None, "_compiled": OrderedDict()}
@@ -120,6 +151,14 @@ class Model(nn.Module):
         answers = [grounding.bindings(answer) for answer in grounding.answers]
         return Compiled(answers, inference, Weigher(inference.choices, learnable=self.weights))
 
+    def _allow_backward(self, estimate: Estimate, inputs: Mapping[str, Tensor]) -> None:
+        """No module matters here, but one impossible label must not break a training loop."""
+        if torch.is_grad_enabled() and any(
+            t.requires_grad for t in (*inputs.values(), *self.parameters())
+        ):
+            estimate.probabilities.requires_grad_()
+            estimate.log_probabilities.requires_grad_()
+
     def _device(self, inputs: Mapping[str, Tensor]) -> torch.device:
         placed = self._buffers["_placed"]
         assert placed is not None
@@ -127,6 +166,15 @@ class Model(nn.Module):
         return (first if placed.is_cpu and isinstance(first, Tensor) else placed).device
 
 
+def _of_sample(sample: int, term: Term) -> Term:
+    """The term that reads an input of one sample, where the whole batch is given as one."""
+    if isinstance(term, int | float) or indicator(term) == (MODULE_CALL, 2):
+        return term
+    return Struct(indicator(term)[0], (sample, *arguments(term)))
+
+
 def _result_type(outputs: Sequence[Tensor]) -> torch.dtype:
-    narrow = outputs and all(output.dtype != torch.float64 for output in outputs)
-    return torch.float32 if narrow else torch.float64
+    for output in outputs:
+        if output.dtype == torch.float64:
+            return torch.float64
+    return torch.float32 if outputs else torch.float64

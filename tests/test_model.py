@@ -164,3 +164,20 @@ def test_learnable_weights_reach_the_observed_frequencies(rate):
     restored = cmn.Model(program)
     restored.load_state_dict(model.state_dict())
     assert restored("lucky(heads)").probabilities.item() == pytest.approx(0.15, abs=0.02)
+
+
+@pytest.mark.parametrize("budget", [None, 300])
+def test_samples_with_different_queries_share_a_batch(budget):
+    net, batch = Recorder(lambda x: x), digits(4, 6).requires_grad_()
+    model = cmn.Model(SUM, {"digit_net": net}, budget=budget)
+    queries = ["total(1, S)", "total(6, S)", "total(2, 9)", "total(2, 3)"]
+    together = model.each(queries, digits=batch)
+    assert net.calls == [[(9, 3)]]
+    assert [result.exact for result in together] == [True, not budget, True, True]
+    for sample, (query, result) in enumerate(zip(queries, together, strict=True)):
+        alone = cmn.Model(SUM, {"digit_net": net})(query, digits=batch[sample, None])
+        slack = 1e-6 if result.exact else 0.05
+        assert result.answers == alone.answers
+        torch.testing.assert_close(result.probabilities, alone.probabilities, atol=slack, rtol=0)
+    slopes = [torch.autograd.grad(r.probabilities.sum(), batch) for r in (result, alone)]
+    torch.testing.assert_close(*slopes)

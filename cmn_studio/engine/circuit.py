@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,6 +40,10 @@ class Circuit:
     @property
     def arrays(self) -> tuple[Indices, Indices, Indices, Indices]:
         return self.starts, self.left, self.right, self.roots
+
+    @cached_property
+    def for_kernel(self) -> tuple[Indices, Indices, Indices, Indices, int]:
+        return *self.arrays, self.paired
 
     @property
     def first_row(self) -> int:

@@ -19,6 +19,7 @@ _TERMS_PER_THREAD = 200_000
 """About what starting a thread costs, in terms of a block of samples."""
 _NUMPY_TYPES = {torch.float32: np.float32, torch.float64: np.float64}
 _LEAST_EXPONENT = -2000
+_NO_EXPONENTS, _NO_SEEDS = np.empty((0, 0), np.int64), np.empty((0, 0))
 
 
 def evaluate(
@@ -47,62 +48,76 @@ def evaluate(
 
 
 class _Fused(torch.autograd.Function):
+    """A small circuit takes microseconds, so every numpy call here counts."""
+
     @staticmethod
     def forward(
         ctx: Any, circuit: Circuit, feed: Feed, dtype: torch.dtype, *parts: Tensor
     ) -> tuple[Tensor, Tensor]:
-        size = feed.size
-        rows = [_numpy(part).reshape(size, -1) for part in parts] or [np.empty((size, 0))]
-        raw = np.ascontiguousarray(np.concatenate(rows, axis=1, dtype=np.float64))
+        size, intake = feed.size, feed.intake.arrays
+        if len(parts) == 1:
+            raw = _rows(parts[0], size)
+        else:
+            raw = np.hstack([np.empty((size, 0)), *(_rows(part, size) for part in parts)])
         values = np.empty((size, len(circuit.roots)))
-        exponents = np.empty(values.shape, np.int64)
-        fixed = circuit, feed.intake.arrays
         kind: object = PLAIN
-        if (
-            status := _run(kernels.forward, kind, *fixed, raw, values, exponents)
-        ) == kernels.UNDERFLOW:
-            status = _run(kernels.forward, kind := EXTENDED, *fixed, raw, values, exponents)
-        if status == kernels.INVALID:
-            feed.weights()  # Raises, naming the module.
-        ctx.set_materialize_grads(False)
-        ctx.call = kind, *fixed, raw
-        ctx.parts = [(part.shape, width(part, size), part.dtype) for part in parts]
-        with np.errstate(divide="ignore", under="ignore"):
+        status = _run(kernels.forward, kind, circuit, intake, raw, values, _NO_EXPONENTS)
+        if status == kernels.DONE:
             logs = np.log(values)
-            if kind is EXTENDED:
-                logs += exponents * math.log(2)
-                values = np.ldexp(values, exponents.clip(_LEAST_EXPONENT).astype(np.int32))
-            return _tensor(values, dtype), _tensor(logs, dtype)
+        else:
+            kind, values, logs = _carefully(status, circuit, feed, raw, values)
+        ctx.set_materialize_grads(False)
+        ctx.call = kind, circuit, intake, raw, parts
+        return _tensor(values, dtype), _tensor(logs, dtype)
 
     @staticmethod
-    def backward(ctx: Any, *by_roots: Tensor | None) -> tuple[Tensor | None, ...]:
+    def backward(
+        ctx: Any, by_value: Tensor | None, by_log: Tensor | None
+    ) -> tuple[Tensor | None, ...]:
         if torch.is_grad_enabled():
             raise RuntimeError("the reasoner has first derivatives only")
-        raw = ctx.call[-1]
-        seeds = [
-            np.empty((len(raw), 0)) if seed is None else np.array(_numpy(seed), float, order="C")
-            for seed in by_roots
-        ]
-        gradient = np.empty_like(raw)
-        _run(kernels.backward, *ctx.call, *seeds, gradient)
+        kind, circuit, intake, raw, parts = ctx.call
+        size, gradient = len(raw), np.empty_like(raw)
+        values = _NO_SEEDS if by_value is None else _rows(by_value, size)
+        logs = _NO_SEEDS if by_log is None else _rows(by_log, size)
+        _run(kernels.backward, kind, circuit, intake, raw, values, logs, gradient)
         found: list[Tensor | None] = [None, None, None]
         start = 0
-        for needed, (shape, columns, dtype) in zip(
-            ctx.needs_input_grad[3:], ctx.parts, strict=True
-        ):
-            own = gradient[:, start : (start := start + columns)]
-            found.append(_tensor(own, dtype).view(shape) if needed else None)
+        for part in parts:
+            own = gradient[:, start : (start := start + width(part, size))]
+            found.append(
+                _tensor(own.reshape(part.shape), part.dtype) if part.requires_grad else None
+            )
         return tuple(found)
+
+
+def _carefully(
+    status: int, circuit: Circuit, feed: Feed, raw: Values, values: Values
+) -> tuple[object, Values, Values]:
+    """The kind of number, the roots and their logarithms, where the first pass met a problem."""
+    kind: object = PLAIN
+    exponents = np.zeros(values.shape, np.int64)
+    if status == kernels.UNDERFLOW:
+        kind = EXTENDED
+        status = _run(kernels.forward, kind, circuit, feed.intake.arrays, raw, values, exponents)
+    if status == kernels.INVALID:
+        feed.weights()  # Raises, naming the module.
+    with np.errstate(divide="ignore"):
+        logs = np.log(values)
+    if kind is PLAIN:
+        return kind, values, logs
+    powers = exponents.clip(_LEAST_EXPONENT).astype(np.int32)
+    return kind, np.ldexp(values, powers), logs + exponents * math.log(2)
 
 
 def _run(
     kernel: Callable[..., int], kind: object, circuit: Circuit, intake: object, *batch: Any
 ) -> int:
     """Share the samples, in whole blocks, among as many threads as torch may use."""
-    rows = *circuit.arrays, circuit.paired
-    blocks = -(-len(batch[0]) // LANES)
-    work = blocks * (len(circuit.left) + 4 * circuit.weights)
-    if (threads := min(blocks, work // _TERMS_PER_THREAD, torch.get_num_threads())) < 2:
+    rows, size = circuit.for_kernel, len(batch[0])
+    blocks = -(-size // LANES)
+    useful = blocks * (len(circuit.left) + 4 * circuit.weights) // _TERMS_PER_THREAD
+    if useful < 2 or (threads := min(blocks, useful, torch.get_num_threads())) < 2:
         return kernel(kind, rows, intake, *batch)
     share = -(-blocks // threads) * LANES
 
@@ -110,11 +125,13 @@ def _run(
         return kernel(kind, rows, intake, *(array[first : first + share] for array in batch))
 
     with ThreadPoolExecutor(threads) as pool:
-        return max(pool.map(run_from, range(0, len(batch[0]), share)))
+        return max(pool.map(run_from, range(0, size, share)))
 
 
-def _numpy(tensor: Tensor) -> Values:
-    return (tensor if tensor.dtype in _NUMPY_TYPES else tensor.double()).numpy(force=True)
+def _rows(tensor: Tensor, size: int) -> Values:
+    """A float64 copy with a row per sample."""
+    known = tensor if tensor.dtype in _NUMPY_TYPES else tensor.double()
+    return known.numpy(force=True).astype(np.float64, "C").reshape(size, -1)
 
 
 def _tensor(array: Values, dtype: torch.dtype) -> Tensor:

@@ -1,7 +1,7 @@
 """Chooses how to get from a proof graph to probabilities, and says what kind they are."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from torch import Tensor
 
 from cmn_studio.collector import paused_collector
 from cmn_studio.engine import fuzzy, sampling, top_proofs
-from cmn_studio.engine.circuit import ZERO, Circuit
+from cmn_studio.engine.circuit import ZERO, Circuit, concatenate
 from cmn_studio.engine.circuit_cache import cached_circuit
 from cmn_studio.engine.compile import compile_product
 from cmn_studio.engine.evaluate import evaluate
@@ -93,11 +93,31 @@ class Inference:
             estimate = self._approximate(Feed.of(weights).weights())
             return Estimate(*(tensor.to(dtype) for tensor in estimate))
         assert self.circuit
-        if self._given is None:
-            values, logs = evaluate(self.circuit, weights, dtype)
-        else:
-            conditioned = self._condition(*evaluate(self.circuit, weights))
-            values, logs = (tensor.to(dtype) for tensor in conditioned)
+        precision = dtype if self._given is None else torch.float64
+        return self._from_roots(*evaluate(self.circuit, weights, precision), dtype)
+
+    @staticmethod
+    def together(
+        inferences: Sequence["Inference"], weights: Tensor, dtype: torch.dtype
+    ) -> list[Estimate]:
+        """Each one's estimate, from their weights side by side. All circuits share one sweep."""
+        parts = weights.split([int(each._gates.offsets[-1]) for each in inferences], dim=1)
+        pairs = list(zip(inferences, parts, strict=True))
+        roots: Iterator[tuple[Tensor, Tensor]] = iter(())
+        if circuits := [each.circuit for each in inferences if each.circuit]:
+            shared = torch.cat([part for each, part in pairs if each.circuit], dim=1)
+            counts = [len(circuit.roots) for circuit in circuits]
+            values, logs = evaluate(concatenate(circuits), shared)
+            roots = zip(values.split(counts, dim=1), logs.split(counts, dim=1), strict=True)
+        return [
+            each._from_roots(*next(roots), dtype) if each.circuit else each(part, dtype)
+            for each, part in pairs
+        ]
+
+    def _from_roots(self, values: Tensor, logs: Tensor, dtype: torch.dtype) -> Estimate:
+        values, logs = self._condition(values, logs)
+        if values.dtype != dtype:
+            values, logs = values.to(dtype), logs.to(dtype)
         known = values.detach()
         return Estimate(values, logs, known, known) if self.exact else _unbounded(values, logs)
 

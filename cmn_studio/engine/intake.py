@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -34,7 +34,7 @@ class Intake:
     bases: Values
     _tensors: dict[torch.device, list[Tensor]] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def arrays(self) -> tuple[Indices, Indices, Values, Values]:
         return self.offsets, self.columns, self.signs, self.bases
 

@@ -27,7 +27,7 @@ from cmn_studio.engine.simd import LANES, any_bit, if_greater, load, new_rows, s
 Rows = tuple[Indices, Indices, Indices, Indices, int]
 IntakeArrays = tuple[Indices, Indices, Values, Values]
 
-DONE, UNDERFLOW, INVALID = range(3)
+DONE, HAS_ZERO, UNDERFLOW, INVALID = range(4)
 _SMALLEST_SAFE = 1e-150
 """The product of two values this large cannot underflow."""
 
@@ -42,6 +42,7 @@ def forward(
     slots = new_slots(kind, slot_count)
     lanes, totals = new_rows(max(raw.shape[1] + 1, len(roots)), np.float64), _new_totals(intake)
     powers = new_rows(len(roots), np.int64)
+    status = DONE
     for first in range(0, len(raw), LANES):
         if not _take_in(kind, intake, raw[first:], lanes, totals, slots):
             return INVALID
@@ -56,9 +57,11 @@ def forward(
         if kind is not None:
             _from_lanes(powers, exponents[first:])
         # What underflow loses is nothing beside roots of ordinary size.
-        elif any_bit(small) and _holds_tiny_value(slots, slot_count):
-            return UNDERFLOW
-    return DONE
+        elif any_bit(small):
+            if _holds_tiny_value(slots, slot_count):
+                return UNDERFLOW
+            status = HAS_ZERO
+    return status
 
 
 @kernel
@@ -71,7 +74,7 @@ def backward(
     by_log: Values,
     gradient: Values,
 ) -> int:
-    """Fill in the gradient of ``raw``. ``by_value`` or ``by_log`` may have no columns."""
+    """Fill in the gradient of ``raw``. ``by_value`` or ``by_log`` may be empty."""
     starts, left, right, roots, _ = rows
     weights = len(intake[1])
     first_row = FIRST_WEIGHT + weights

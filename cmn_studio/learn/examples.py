@@ -13,8 +13,8 @@ from cmn_studio.engine.inference import Inference
 from cmn_studio.engine.queries import ground
 from cmn_studio.engine.semantics import Budget
 from cmn_studio.logic.clauses import Neural
-from cmn_studio.logic.terms import Term, variables
-from cmn_studio.modules.calls import Weigher
+from cmn_studio.logic.terms import variables
+from cmn_studio.modules.calls import Alias, Weigher
 from cmn_studio.modules.situation import REGIONS_INPUT, Labelling, Situation
 
 TRAINING_BUDGET = Budget(1 << 15, 4)
@@ -87,7 +87,7 @@ class Batch:
         self.choices: list[Choice] = []
         self.examples: list[Example] = []
         """The example behind each log-likelihood."""
-        aliases: list[Mapping[Term, Term]] = []
+        aliases: list[Alias] = []
         features: list[Tensor] = []
         roots: list[int] = []
         circuits, evidence = [], []
@@ -97,7 +97,7 @@ class Batch:
             assert inference.circuit
             circuits.append(inference.circuit)
             self.choices += inference.choices
-            aliases += [situation.aliases(row)] * len(inference.choices)
+            aliases += [situation.alias(row)] * len(inference.choices)
             if situation.features is not None:
                 features.append(situation.features)
                 row += len(situation.features)

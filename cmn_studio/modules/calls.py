@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
@@ -19,6 +19,8 @@ from cmn_studio.logic.terms import Struct, Term, arguments, indicator, split_lis
 from cmn_studio.modules.arguments import Argument, Selector, Source
 from cmn_studio.modules.learnable import LearnableWeights
 from cmn_studio.syntax.writer import write
+
+Alias = Callable[[Term], Term]
 
 
 class _Item(NamedTuple):
@@ -48,20 +50,22 @@ class Weigher:
     """Gives the numbers that weigh ``choices``.
 
     In a module's arguments, ``name`` is that input and ``name(I)`` is ``name[:, I]``. ``aliases``
-    has, for each choice, the terms to read in place of its arguments. Without ``learnable``,
+    has, for each choice, what gives the term to read for each argument. Without ``learnable``,
     weights written with ``t`` keep their starting values.
     """
 
     def __init__(
         self,
         choices: Sequence[Choice],
-        aliases: Iterable[Mapping[Term, Term]] | None = None,
+        aliases: Iterable[Alias] | None = None,
         learnable: LearnableWeights | None = None,
     ) -> None:
         self._known: dict[tuple[str, int, int], _Call] = {}
         items = [
             self._demand(choice, alias) if choice.call else None
-            for choice, alias in zip(choices, aliases or [{}] * len(choices), strict=True)
+            for choice, alias in zip(
+                choices, aliases or [lambda term: term] * len(choices), strict=True
+            )
         ]
         self._calls = sorted(self._known.values(), key=lambda call: call.depth)
         column = 0
@@ -80,7 +84,7 @@ class Weigher:
     def __call__(
         self, modules: Mapping[str, nn.Module], inputs: Mapping[str, Tensor], device: torch.device
     ) -> Feed:
-        size = _batch_size(inputs)
+        size = batch_size(inputs)
         outputs: list[Tensor] = []
         parts = []
         for call in self._calls:
@@ -89,7 +93,7 @@ class Weigher:
             ]
             outputs.append(output := _run(call, modules, groups, size))
             if call.outputs:
-                if (found := output.numel() // len(output)) != call.outputs:
+                if (found := output.numel() // (size * len(call.rows))) != call.outputs:
                     fault = f"{found} numbers per item where the clause needs {call.outputs}"
                     raise StudioError(f"{call.module} returned {fault}", call.position)
                 parts.append(output)
@@ -97,7 +101,7 @@ class Weigher:
             parts += [self._learnable(clause).expand(size, -1) for clause in self._learnt]
         return Feed(self._intake, parts, size, parts[0].device if parts else device)
 
-    def _demand(self, choice: Choice, alias: Mapping[Term, Term]) -> _Item:
+    def _demand(self, choice: Choice, alias: Alias) -> _Item:
         assert choice.call
         item = self._item(choice.call, choice.clause.position, alias)
         if item.call.outputs not in (None, len(choice.atoms)):
@@ -106,12 +110,12 @@ class Weigher:
         item.call.outputs = len(choice.atoms)
         return item
 
-    def _item(self, call: Struct, position: Position | None, alias: Mapping[Term, Term]) -> _Item:
+    def _item(self, call: Struct, position: Position | None, alias: Alias) -> _Item:
         sources: list[tuple[str, int]] = []
         selectors: list[Selector | _Item] = []
         depth = 0
         for written in split_list(call.args[1])[0]:
-            term = alias.get(written, written)
+            term = alias(written)
             if isinstance(term, int | float):
                 sources.append((type(term).__name__, -1))
                 selectors.append((term + 0,))
@@ -199,12 +203,15 @@ def _run(
     return output
 
 
-def _batch_size(inputs: Mapping[str, Tensor]) -> int:
-    sizes = {}
+def batch_size(inputs: Mapping[str, Tensor]) -> int:
+    size = 0
     for name, tensor in inputs.items():
-        if not isinstance(tensor, Tensor) or not tensor.shape or not tensor.shape[0]:
+        shape = tensor.shape if isinstance(tensor, Tensor) else ()
+        if not shape or not shape[0]:
             raise StudioError(f"the input {name} must be a tensor with a batch of samples first")
-        sizes[name] = tensor.shape[0]
-    if len(set(sizes.values())) > 1:
-        raise StudioError(f"the inputs must have one batch size, but have {sizes}")
-    return next(iter(sizes.values()), 1)
+        if size not in (0, shape[0]):
+            raise StudioError(
+                f"the inputs must have one batch size, but {name} has {shape[0]}, not {size}"
+            )
+        size = shape[0]
+    return size or 1

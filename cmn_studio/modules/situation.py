@@ -13,7 +13,7 @@ from cmn_studio.engine.ground import Grounder
 from cmn_studio.engine.questions import Posed
 from cmn_studio.errors import StudioError
 from cmn_studio.logic.terms import Struct, Term, indicator
-from cmn_studio.modules.calls import Weigher
+from cmn_studio.modules.calls import Alias, Weigher
 from cmn_studio.modules.devices import threads_for
 from cmn_studio.syntax.writer import write
 
@@ -64,14 +64,15 @@ class Situation:
             self.posed[query] = Posed(self.grounder, query)
         return self.posed[query]
 
-    def aliases(self, first_row: int = 0) -> dict[Term, Term]:
+    def alias(self, first_row: int = 0) -> Alias:
         """Each region's name as a row of the one input that holds all features."""
         rows = enumerate(self.regions, first_row)
-        return {name: Struct(REGIONS_INPUT, (row,)) for row, name in rows}
+        known: dict[Term, Term] = {name: Struct(REGIONS_INPUT, (row,)) for row, name in rows}
+        return lambda term: known.get(term, term)
 
     def weights(self, choices: Sequence[Choice]) -> Tensor:
         inputs = {} if self.features is None else {REGIONS_INPUT: self.features[None]}
-        weigher = Weigher(choices, [self.aliases()] * len(choices))
+        weigher = Weigher(choices, [self.alias()] * len(choices))
         with threads_for(self.modules.values()):
             weights = weigher(self.modules, inputs, self.device).weights()
         allowed = [self.labelling.allowed(choice) for choice in choices]
