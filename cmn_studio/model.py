@@ -1,7 +1,7 @@
 """A program and its modules, as one differentiable torch module."""
 
 from collections import OrderedDict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any, NamedTuple
@@ -92,7 +92,7 @@ class Model(nn.Module):
         answers, inference, weigher = self.compiled(query)
         nets: Any = self._modules["nets"]  # Attribute lookup on a module is slow.
         feed = weigher(nets._modules, inputs, self._device(inputs))
-        estimate = inference(feed, _result_type(feed.parts))
+        estimate = inference(feed, _result_type(feed.parts or inputs.values()))
         if not feed.parts:
             self._allow_backward(estimate, inputs)
         return ModelResult(*estimate, inference.method, answers)
@@ -121,7 +121,9 @@ class Model(nn.Module):
         feed = Weigher(choices, aliases, self.weights)(
             nets._modules, as_one_sample, self._device(inputs)
         )
-        estimates = Inference.together(inferences, feed.weights(), _result_type(feed.parts))
+        estimates = Inference.together(
+            inferences, feed.weights(), _result_type(feed.parts or inputs.values())
+        )
         for estimate in () if feed.parts else estimates:
             self._allow_backward(estimate, inputs)
         return [
@@ -173,7 +175,7 @@ def _of_sample(sample: int, term: Term) -> Term:
     return Struct(indicator(term)[0], (sample, *arguments(term)))
 
 
-def _result_type(outputs: Sequence[Tensor]) -> torch.dtype:
+def _result_type(outputs: Collection[Tensor]) -> torch.dtype:
     for output in outputs:
         if output.dtype == torch.float64:
             return torch.float64
