@@ -21,7 +21,7 @@ import torch
 
 from cmn_studio.modules.devices import choose_device, device_name
 from tests.benchmarks.engines import first_answers, long_addition, throughput, workloads
-from tests.benchmarks.engines.measure import Settings
+from tests.benchmarks.engines.measure import Settings, keep_freed_memory
 from tests.benchmarks.engines.tables import Row, print_table
 from tests.benchmarks.engines.workloads import Workload
 
@@ -100,6 +100,7 @@ def main() -> int:
         choose_device(options.device), options.threads, options.seconds, options.limit
     )
     torch.set_num_threads(settings.threads)
+    keep_freed_memory()
     print(f"{hardware(settings.device)}; threads: {settings.threads}; {', '.join(versions())}.")
     with tempfile.TemporaryDirectory() as cache:
         os.environ["XDG_CACHE_HOME"] = cache

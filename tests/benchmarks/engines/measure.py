@@ -1,6 +1,8 @@
 """Timing that holds up on a busy machine."""
 
+import ctypes
 import multiprocessing
+import platform
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -14,6 +16,7 @@ T = TypeVar("T")
 _TURN_SECONDS = 0.03
 _FEWEST_TURNS = 5
 _QUANTILE = 0.1
+_M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,13 @@ def describe(error: Exception) -> str:
         return f"{error.name} is not installed"
     first_line = str(error).partition("\n")[0][:80].replace("|", "/")
     return f"failed: {type(error).__name__}: {first_line}"
+
+
+def keep_freed_memory() -> None:
+    """Else glibc may hand it back after each call, and page faults would slow the rivals most."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
+        ctypes.CDLL(None).mallopt(_M_MMAP_MAX, 0)
 
 
 def timed(step: Callable[[], T], device: torch.device) -> tuple[float, T]:

@@ -51,11 +51,12 @@ def _run(
     for number, row in enumerate(torch.tensor(mix)):
         for name, tensor in inputs.items():
             sample[name] = tensor[number].detach().requires_grad_(tensor.requires_grad)
-        start = time.perf_counter()
+        # A sample takes too long to slip in between other programs' turns on the processor.
+        start = time.process_time()
         found = model.solve([query])[0].result
         by_sum = {None if sums == [None] else int(term.args[-1]): p for term, p in found.items()}
         outcome = differentiate(torch.stack([by_sum[s] for s in sums]), row, leaves_of(sample))
-        times.append(time.perf_counter() - start)
+        times.append(time.process_time() - start)
         values.append(outcome.values.tolist())
         gradients.append(through_normalisation(outcome.gradients, leaves_of(sample)))
     return min(times), values, [torch.stack(g).tolist() for g in zip(*gradients, strict=True)]
