@@ -66,13 +66,16 @@ def beliefs(choices: Sequence[Choice], weights: Tensor, slopes: Tensor) -> list[
 def gradient_flow(situation: Situation, query: str, expected: str, semantics: str) -> GradientFlow:
     posed = situation.pose(query)
     target = posed.options.get(expected, Atom("fail", ()))
-    semantics = "auto" if semantics == "crisp" else semantics  # Rounding has no gradient.
+    # Under crisp a wrong answer is impossible, which would leave nothing to show.
+    before = ", before crisp's rounding" if semantics == "crisp" else ""
+    semantics = "auto" if before else semantics
     inference = _inference(posed, target, semantics)
+    method = inference.method + before
     weights = situation.weights(inference.choices)
     weights = weights if weights.requires_grad else weights.requires_grad_()
     log = inference(weights).log_probabilities[0, 0]
     if log == -math.inf:
-        return GradientFlow(expected, None, inference.method, (), (), (), ())
+        return GradientFlow(expected, None, method, (), (), (), ())
     trainable = [p for m in situation.modules.values() for p in m.parameters() if p.requires_grad]
     with threads_for(situation.modules.values()):
         slopes, *by_parameter = torch.autograd.grad(log, [weights, *trainable], allow_unused=True)
@@ -94,7 +97,7 @@ def gradient_flow(situation: Situation, query: str, expected: str, semantics: st
     return GradientFlow(
         expected,
         max(-log.item(), 0.0),
-        inference.method,
+        method,
         tuple(sorted(rules, key=lambda rule: -abs(rule.gradient))),
         tuple(facts.values()),
         tuple(sorted(modules, key=lambda module: -module.norm)),
@@ -183,7 +186,7 @@ def _health(
     if not any(parameter.requires_grad for parameter in parameters):
         return 0.0, "frozen"
     reached = [g for parameter in parameters if (g := gradients.get(parameter)) is not None]
-    if not reached:
+    if not any(gradient.any() for gradient in reached):
         return 0.0, "unreached"
     norm = math.hypot(*(float(gradient.double().norm()) for gradient in reached))
     return norm, "vanishing" if norm < VANISHING else "flowing" if norm < EXPLODING else "exploding"

@@ -47,7 +47,7 @@ class Result:
 
     @property
     def best(self) -> str | None:
-        return self.options[0].term if self.options and self.options[0].high > 0 else None
+        return next((option.term for option in self.options if option.rank > -math.inf), None)
 
 
 @dataclass(frozen=True)

@@ -40,8 +40,10 @@ class AnswersPanel(QWidget):
         self.method = ElidedLabel(tone="muted")
         self.correct = action_push_button(actions["correct"], "Correct…")
         self.menu = CorrectMenu(studio, self)
+        self.hints = Label(tone="warning", wrap=True)
+        self.hints.setContentsMargins(10, 4, 10, 4)
         top = header("Answer", self._variables, self.verdict)
-        self.setLayout(column(top, self.content, footer(self.method, self.correct)))
+        self.setLayout(column(top, self.content, self.hints, footer(self.method, self.correct)))
         self.setMinimumHeight(130)
         self.list.chosen.connect(self._inspection.choose_option)
         self._inspection.explained.connect(self._follow)
@@ -65,6 +67,8 @@ class AnswersPanel(QWidget):
         self.list.show_rows(rows, explanation.answer if explanation else None)
         self.content.set_stale(self._inspection.stale)
         self._variables.say(", ".join(result.variables) if result else "")
+        self.hints.say("\n".join(result.hints) if result else "", "warning")
+        self.hints.setVisible(bool(result and result.hints))
         nothing = "Nothing satisfies this query. Step through its goals to see where it fails."
         self.content.set_hint(absence(self._studio) or (nothing if result and not rows else ""))
         if result is None:

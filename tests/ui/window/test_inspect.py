@@ -77,6 +77,14 @@ def test_the_canvas_writes_the_text(weather):
     assert weather.answers()["yes"] == "0.150"
 
 
+def test_a_misspelt_value_is_pointed_out_beside_its_zero(demo):
+    demo.ask("color(_X, redd)")
+    assert "did you mean red?" in demo.bench.answers.hints.text()
+    assert demo.bench.answers.hints.isVisible()
+    demo.ask("color(_X, red)")
+    assert not demo.bench.answers.hints.isVisible()
+
+
 def test_steps_drive_the_overlay(demo):
     view = demo.bench.image.view
     demo.ask("shape(X, sphere), size(X, large)")
