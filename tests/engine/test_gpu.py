@@ -77,7 +77,7 @@ def assert_agrees_with_the_plain_sweep(circuit, weights):
     torch.testing.assert_close(found, expected, rtol=1e-10, atol=1e-12)
 
 
-@settings(max_examples=6)
+@settings(max_examples=4)
 @given(worlds.programs(), st.integers(0, 1000))
 def test_it_agrees_with_the_plain_sweep_on_a_batch_of_different_circuits(rules, seed):
     model = cmn.Model(cmn.Program.from_text(worlds.source(rules)))

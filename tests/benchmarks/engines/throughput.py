@@ -16,8 +16,8 @@ _WARM_UP_STEPS = 3
 
 NOTE = f"""Milliseconds for forward plus backward, and in brackets how many times faster ours is.
 Ours runs from the rule files through `cmn.Model`; KLay gets our circuit and ready weights.
-DeepProbLog runs on the CPU, and its processor time is scaled up from the fastest of {SAMPLES} samples, \
-without compiling.
+DeepProbLog runs on the CPU, and its processor time is scaled up from the fastest of {SAMPLES}
+samples, without compiling.
 The difference is the largest between ours and any other, in values or gradients, relative to
 each sample's largest."""
 
