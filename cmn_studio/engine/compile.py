@@ -1,6 +1,7 @@
 """Compiles gates to circuits: exactly through a decision diagram, or as the product semantics."""
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 import numpy as np
 
@@ -26,9 +27,10 @@ def compile_exact(gates: Gates, budget: Budget) -> Circuit | None:
     sizes = np.diff(gates.offsets)
     orders: Iterable[Indices] = candidate_orders(gates)
     first = max(_FIRST_BUDGET, _STEPS_PER_GATE * len(gates.code))
-    for steps in _budgets(first, budget.for_gates(len(gates.code))):
+    last = budget.for_gates(len(gates.code))
+    for attempt, steps in enumerate(_budgets(first, last)):
         failed = []
-        for order in orders:
+        for order in islice(orders, budget.finalists if attempt and steps == last else None):
             checkpoint()
             built = diagram.build(gates.code, gates.roots, order, sizes, steps)
             if isinstance(built, diagram.Diagram):
@@ -36,7 +38,7 @@ def compile_exact(gates: Gates, budget: Budget) -> Circuit | None:
                 return Circuit(weights, *_flatten(*built, sizes[order], columns, weights))
             failed.append((built, order))
         # The order that got furthest goes first next time.
-        orders = [order for _, order in sorted(failed, key=lambda attempt: -attempt[0])]
+        orders = [order for _, order in sorted(failed, key=lambda result: -result[0])]
     return None
 
 

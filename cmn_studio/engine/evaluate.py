@@ -11,7 +11,7 @@ from torch import Tensor
 
 from cmn_studio.engine import gpu, kernels, sweep
 from cmn_studio.engine.circuit import Circuit, Values
-from cmn_studio.engine.intake import Feed, width
+from cmn_studio.engine.intake import Feed, is_capturing, width
 from cmn_studio.engine.numbers import EXTENDED, PLAIN
 from cmn_studio.engine.simd import LANES
 
@@ -36,8 +36,9 @@ def evaluate(
     feed = Feed.of(weights)
     if fused and feed.device.type == "cpu":
         values, logs = _Fused.apply(circuit, feed, dtype, *feed.parts)  # type: ignore[no-untyped-call]
-    elif circuit.paired:
-        # Only the CPU kernel scales pairs.
+    elif circuit.paired or (fused and feed.size == 1 and not is_capturing(feed.device)):
+        # Only the CPU kernel scales pairs. And one sample cannot fill a GPU, while its circuit is
+        # often used once, too seldom to repay the check of the GPU kernel.
         on_cpu = evaluate(circuit, feed.weights().cpu(), dtype)
         values, logs = (roots.to(feed.device) for roots in on_cpu)
     else:

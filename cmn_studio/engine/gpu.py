@@ -15,6 +15,7 @@ from torch.autograd.function import once_differentiable
 from cmn_studio.engine.circuit import Circuit
 from cmn_studio.engine.gpu_check import Probe
 from cmn_studio.engine.gpu_schedule import Schedule, schedule
+from cmn_studio.engine.intake import is_capturing
 
 _WARP = 32
 
@@ -41,7 +42,7 @@ def evaluate(circuit: Circuit, weights: Tensor) -> tuple[Tensor, Tensor] | None:
         return None
     known = _checked.setdefault(circuit, {})
     if device not in known:
-        if weights.is_cuda and torch.cuda.is_current_stream_capturing():
+        if is_capturing(device):
             return None
         known[device] = _first_use(circuit, device)
     if (plan := known[device]) is None:

@@ -72,8 +72,7 @@ class Feed(NamedTuple):
         weights = torch.addcmul(bases, signs, raw.index_select(1, columns))
         totals = zeros.expand(-1, len(self.intake.choices)).index_add(1, owners, weights)[:, owners]
         valid = (weights >= 0) & ((totals - 1).abs() < SUM_TOLERANCE)
-        # Looking at the result would stall a CUDA graph's capture.
-        if not (valid.is_cuda and torch.cuda.is_current_stream_capturing()) and not valid.all():
+        if not is_capturing(self.device) and not valid.all():
             raise self._fault(raw.detach(), totals.detach(), *(~valid).nonzero()[0].tolist())
         return weights / totals
 
@@ -88,6 +87,11 @@ class Feed(NamedTuple):
             fault = f"a choice that sums to {totals[sample, weight]:.4g}; end it with a softmax"
         source = choice.module or "a learnable weight"
         return StudioError(f"{source} returned {fault}", choice.clause.position)
+
+
+def is_capturing(device: torch.device) -> bool:
+    """While a CUDA graph is being recorded, nothing may wait for the device."""
+    return device.type == "cuda" and torch.cuda.is_current_stream_capturing()
 
 
 def width(part: Tensor, size: int) -> int:

@@ -13,11 +13,13 @@ MAX_PROOFS = 1000
 class Budget(NamedTuple):
     """Steps of the diagram compiler for each variable order; a step makes one edge.
 
-    With ``per_gate``, a program that is large but easy gets more.
+    With ``per_gate``, a program that is large but easy gets more. Only the ``finalists`` that
+    got furthest are given the whole budget.
     """
 
     steps: int
     per_gate: int = 0
+    finalists: int | None = 2
 
     def for_gates(self, count: int) -> int:
         return max(self.steps, min(self.per_gate * count, _MOST_STEPS))
@@ -27,7 +29,7 @@ _MOST_STEPS = 1 << 26
 INTERACTIVE_BUDGET = Budget(1 << 17, 4)
 MODEL_BUDGET = Budget(1 << 19, 64)
 DEFAULT_BUDGET = Budget(1 << 24, 64)
-EXACT_BUDGET = Budget(_MOST_STEPS)
+EXACT_BUDGET = Budget(_MOST_STEPS, finalists=None)
 
 
 def proofs_kept(name: str) -> int | None:

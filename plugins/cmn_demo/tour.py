@@ -29,7 +29,7 @@ TOUR = (
     ),
     TourStop(
         "Follow the gradient",
-        "Expected, under the graph, is now the right answer: cyan. Its gradient flows through "
+        "The expected answer, below the graph, is now cyan. Its gradient flows through "
         "the rules and facts down to the modules that could make it likelier, and here it leads "
         "to color_net.",
         panel="gradients",
