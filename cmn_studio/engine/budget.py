@@ -1,6 +1,8 @@
 """The limits within which a query is grounded."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from cmn_studio.logic.clauses import Clause
 from cmn_studio.progress import checkpoint
@@ -15,8 +17,10 @@ SOLUTION_COST = 3
 LOOSE_COST = 8
 """For each subterm of a call or answer that has to be renamed whenever it is used."""
 
-_SECONDS_PER_STEP = 6.5 / GROUNDING_BUDGET
-_LEAST_SECONDS = 5.0
+_BASE_SECONDS = 3.5
+_SECONDS_PER_STEP = 1e-6
+_TIMED_SHARE = 0.75
+"""Only this share of the steps earns time, so that the default budget ends within 8 s."""
 _SECONDS_PER_LOOK = 0.02
 
 
@@ -27,24 +31,26 @@ class Exhausted(Exception):
 
 
 class Budget:
-    """Steps bound the memory. Processor time bounds what is left: steps that grow ever slower."""
+    """Steps bound the memory. Processor time, which steps earn, stops steps that grow slower."""
 
-    __slots__ = ("_deadline", "_limit", "_next_look", "_seconds", "spent", "steps")
+    __slots__ = ("_excused", "_limit", "_next_look", "_started", "spent", "steps")
 
     def __init__(self, steps: int) -> None:
         self.steps = steps
         self.spent = 0
-        self._seconds = max(steps * _SECONDS_PER_STEP, _LEAST_SECONDS)
         self.renew()
 
     def renew(self) -> None:
         self._limit = self.spent + self.steps
-        self._deadline = time.thread_time() + self._seconds
-        self._next_look = 0.0
+        self._started = time.thread_time()
+        self._excused = self._next_look = 0.0
 
-    def excuse(self, seconds: float) -> None:
-        """Time spent on work that is known to end does not count."""
-        self._deadline += seconds
+    @contextmanager
+    def excused(self) -> Iterator[None]:
+        """Time does not count in work that happens once for each clause, and so must end."""
+        started = time.thread_time()
+        yield
+        self._excused += time.thread_time() - started
 
     def spend(self, steps: int) -> None:
         self.spent += steps
@@ -54,7 +60,10 @@ class Budget:
         if (now := time.monotonic()) > self._next_look:
             self._next_look = now + _SECONDS_PER_LOOK
             checkpoint()
-            if time.thread_time() > self._deadline:
-                raise Exhausted(
-                    f"was still making new goals or answers after {self._seconds:.3g} s"
-                )
+            self._check_time()
+
+    def _check_time(self) -> None:
+        seconds = time.thread_time() - self._started
+        earning = min(self.spent - (self._limit - self.steps), _TIMED_SHARE * self.steps)
+        if seconds - self._excused > _BASE_SECONDS + earning * _SECONDS_PER_STEP:
+            raise Exhausted(f"was still making new goals or answers after {seconds:.0f} s")

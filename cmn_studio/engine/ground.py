@@ -6,9 +6,9 @@ one another are completed together by the oldest of them, as in Tarjan's algorit
 """
 
 import heapq
-import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from itertools import groupby
 
 from cmn_studio.engine import diagnosis
@@ -134,7 +134,7 @@ class Grounder:
             if is_simple and clause.body is None and clause.is_ground_fact:
                 self._try_fact(table, clause)
                 continue
-            rule = self.base.rule(clause, head)
+            rule = self.base.rules.get((clause, head)) or self._compile(clause, head)
             if (frame := rule.head.match(rule.blank, table.args)) is not None:
                 rule = rule.ordered_for(frame) if rule.lookups else rule
                 yield from self._run(table, rule, 0, [(frame, ())])
@@ -147,10 +147,13 @@ class Grounder:
     def _excused(self, heads: Sequence[Head]) -> Iterator[Head]:
         """Reading all facts of a predicate happens once, so it is no sign of an endless rule."""
         for is_fact, run in groupby(heads, key=lambda head: head[0].body is None):
-            started = time.thread_time()
-            yield from run
-            if is_fact:
-                self._budget.excuse(time.thread_time() - started)
+            with self._budget.excused() if is_fact else nullcontext():
+                yield from run
+
+    def _compile(self, clause: Clause, head: int) -> Rule:
+        # A clause without a position was made while grounding, and there may be no end to those.
+        with self._budget.excused() if clause.position else nullcontext():
+            return self.base.compile(clause, head)
 
     def _try_fact(self, table: Table, clause: Clause) -> None:
         values = arguments(clause.heads[0])

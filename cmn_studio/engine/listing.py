@@ -41,6 +41,14 @@ class _Proof(NamedTuple):
     condition: Condition
 
 
+class _Way(NamedTuple):
+    """A derivation with one proof of each premise."""
+
+    stamp: int | None
+    derivation: Derivation
+    condition: Condition
+
+
 def each_answer(table: Table) -> list[Element]:
     return [Element(atom, atom, _condition(atom)) for atom in table.answers]
 
@@ -94,7 +102,7 @@ class _Lister:
             return [_Proof(None, atom, _condition(atom))]
         self._ancestors.add(atom)
         circles = self._circles
-        found: list[_Proof] = []
+        ways: list[_Way] = []
         for derivation in atom.derivations:
             options = []
             for premise in derivation[2]:
@@ -102,27 +110,26 @@ class _Lister:
                     options.append((yield premise))
                 else:
                     options.append([_Proof(0, premise, _condition(premise))])
-            found.extend(self._combinations(atom, derivation, options))
+            ways.extend(self._ways(derivation, options))
         self._ancestors.remove(atom)
-        if len(found) == 1:
-            found = [found[0]._replace(node=atom)]
+        found = [
+            _Proof(way.stamp, atom if len(ways) == 1 else _node(atom, number, way), way.condition)
+            for number, way in enumerate(ways, 1)
+        ]
         if circles == self._circles:
             self._known[atom] = found
         return found
 
-    def _combinations(
-        self, atom: Atom, derivation: Derivation, options: list[list[_Proof]]
-    ) -> Iterator[_Proof]:
+    def _ways(self, derivation: Derivation, options: list[list[_Proof]]) -> Iterator[_Way]:
         if (stamp := self._own.get(id(derivation))) is None:
             stamp = self._own_stamp(derivation)
         for parts in product(*options):
             condition = _joined(parts)
             self._ledger.budget.spend(SOLUTION_COST + len(condition or ()) // 4)
             if condition is not None:
-                way = *derivation[:2], tuple(part.node for part in parts)
-                node = Atom(atom.name, atom.args, atom.shorthand, [way], not condition)
                 passed_on = next((part.stamp for part in parts if part.stamp != 0), 0)
-                yield _Proof(stamp or passed_on, node, condition)
+                narrowed = *derivation[:2], tuple([part.node for part in parts])
+                yield _Way(stamp or passed_on, narrowed, condition)
 
     def _is_void(self, node: Node) -> bool:
         return node in self._void or (isinstance(node, Count) and not node.members)
@@ -156,6 +163,14 @@ class _Lister:
             key = substitute(clause.body, {var: term for var, term in values if term is not None})
             sign = -1 if kept else 1  # A negation has minus the number of its goal.
         return sign * self._stamps.setdefault(key, len(self._stamps) + 1)
+
+
+def _node(atom: Atom, number: int, way: _Way) -> Atom:
+    """One of an atom's several proofs, named apart from the atom for the inference tree."""
+    premises = way.derivation[2]
+    if atom.shorthand and len(premises) == 1 and isinstance(premises[0], Atom):
+        return premises[0]
+    return Atom("proof", (number, atom.term), None, [way.derivation], not way.condition)
 
 
 def _joined(parts: Sequence[_Proof]) -> Condition | None:

@@ -61,7 +61,7 @@ class RuleBase:
         self._named: dict[tuple[Shorthand, Position | None], Indicator] = {}
         self._branches: dict[Indicator, list[Head]] = {}
         self._callers: dict[tuple[bool, Arguments], Clause] = {}
-        self._rules: dict[tuple[Clause, int], Rule] = {}
+        self.rules: dict[tuple[Clause, int], Rule] = {}
         self._checked: set[Indicator] = set()
 
     def check(self, query: Term) -> None:
@@ -74,9 +74,9 @@ class RuleBase:
             return [(self._caller(args), 0)]
         return self._branches.get(predicate) or library().index.candidates(predicate, args)
 
-    def rule(self, clause: Clause, head: int) -> Rule:
-        if (rule := self._rules.get((clause, head))) is None:
-            rule = self._rules[clause, head] = _Compiler(self, clause).rule(head)
+    def compile(self, clause: Clause, head: int) -> Rule:
+        """Adds to ``rules``."""
+        rule = self.rules[clause, head] = _Compiler(self, clause).rule(head)
         return rule
 
     def shorthand(self, goal: Term, parameters: Sequence[Term], at: Position | None) -> Indicator:

@@ -42,7 +42,8 @@ class ClauseIndex:
 
 
 class _Column(NamedTuple):
-    by_value: dict[Term, list[int]]
+    by_value: dict[Term, int | list[int]]
+    """A lone row goes without a list, which would take more memory than its entry."""
     unground: list[int]
 
 
@@ -60,7 +61,9 @@ class _Predicate:
                 if not is_ground(value):
                     column.unground.append(row)
                 elif (rows := column.by_value.get(value)) is None:
-                    column.by_value[value] = [row]
+                    column.by_value[value] = row
+                elif isinstance(rows, int):
+                    column.by_value[value] = [rows, row]
                 else:
                     rows.append(row)
         self.is_ground = not any(column.unground for column in self._columns)
@@ -78,6 +81,7 @@ class _Predicate:
             if value is not None and is_ground(value):
                 by_value, unground = self._columns[last := place]
                 rows = by_value.get(value)
+                rows = [rows] if isinstance(rows, int) else rows
                 matches.append(rows + unground if rows and unground else rows or unground)
         if not matches:
             return heads

@@ -11,6 +11,7 @@ from cmn_studio.engine.queries import ground
 from cmn_studio.engine.rules import RuleBase
 from cmn_studio.logic import checks
 from cmn_studio.logic.terms import numbered
+from cmn_studio.project import commands
 from cmn_studio.syntax.problog import read_query, read_term
 
 COINS = "0.5::heads(a). 0.2::heads(b). heads(c). coin(a). coin(b). coin(c)."
@@ -148,6 +149,15 @@ def test_findall_over_a_cycle_lists_only_what_holds():
     found = by_binding(text, "findall(Y, r(a, Y), _L), sort(_L, S)")
     reached = {(items,): 0.125 for items in ("[b]", "[a, b]", "[b, c]", "[a, b, c]")}
     assert found == pytest.approx({("[]",): 0.5, **reached})
+
+
+def test_the_tree_tells_the_proofs_of_a_findall_from_their_goal(tmp_path):
+    with cmn.Project.create(tmp_path / "blank") as project:
+        rules = "0.5::p(a). 0.2::p(a). once_only :- findall(X, p(X), [a]), p(a)."
+        commands.write_knowledge(project.store, "rules.pl", rules)
+        nodes = project.explain("once_only").tree.nodes
+    shown = {"findall(X, p(X), [a])": 0.5, "proof(1, p(a))": 0.5, "p(a)": 0.6}
+    assert {name: nodes[name].probability for name in shown} == pytest.approx(shown)
 
 
 def test_long_lists_and_deep_terms_need_no_python_stack():

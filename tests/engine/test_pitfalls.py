@@ -111,5 +111,5 @@ def test_endless_grounding_stops_and_names_the_rule(rule, query):
 
 def test_slow_grounding_is_stopped_by_the_clock(monkeypatch):
     monkeypatch.setattr(budget.time, "thread_time", itertools.count(step=100).__next__)
-    with pytest.raises(cmn.StudioError, match=r"grounding stopped: .* after [\d.]+ s"):
+    with pytest.raises(cmn.StudioError, match=r"grounding stopped: .* after \d+ s"):
         solve("n(X) :- Y is X + 1, n(Y).", "n(0)")
