@@ -9,7 +9,7 @@ from itertools import product
 from cmn_studio.engine import listing
 from cmn_studio.engine.budget import SOLUTION_COST, TABLE_COST
 from cmn_studio.engine.frames import Arguments, Frame, Pattern
-from cmn_studio.engine.graph import Atom, Count, Node, conjunction
+from cmn_studio.engine.graph import Atom, Count, Derivation, Node, conjunction
 from cmn_studio.engine.steps import Call
 from cmn_studio.engine.tables import Ledger, Row, Table
 from cmn_studio.errors import StudioError
@@ -128,13 +128,17 @@ class Gather(Aggregate):
         by_proof = kind == goals.FINDALL
         elements = listing.each_proof(table, ledger) if by_proof else listing.each_answer(table)
         values = [self._value(frame, element.answer) for element in elements]
+        ways: dict[Term, list[Derivation]] = {}
         for listed, reasons in self._selections(elements):
             items = [value for value, is_listed in zip(values, listed, strict=True) if is_listed]
             ledger.budget.spend(TABLE_COST + len(items))
-            if not items and kind == goals.ALL:
-                continue
-            if (matched := self.result.match(frame, (make_list(items),))) is not None:
-                yield matched, (*premises, self._node(matched, reasons))
+            if items or kind != goals.ALL:
+                ways.setdefault(make_list(items), []).extend(conjunction(*reasons).derivations)
+        for found, derivations in ways.items():
+            if (matched := self.result.match(frame, (found,))) is not None:
+                args = arguments(substitute(self.goal, self._known(matched)))
+                certain = not derivations[0][2]
+                yield matched, (*premises, Atom(kind[0], args, None, derivations, certain))
 
     def _value(self, frame: Frame, answer: Atom) -> Term:
         matched = self.args.match(frame, answer.args)
@@ -164,9 +168,3 @@ class Gather(Aggregate):
             is_on = dict(zip(switches, states, strict=True))
             listed = [is_on.get(condition, True) == wanted for condition, wanted in reads]
             yield listed, [switches[condition][state] for condition, state in is_on.items()]
-
-    def _node(self, frame: Frame, reasons: list[Node]) -> Atom:
-        node = conjunction(*reasons)
-        node.name = indicator(self.goal)[0]
-        node.args = arguments(substitute(self.goal, self._known(frame)))
-        return node
