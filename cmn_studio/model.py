@@ -1,5 +1,6 @@
 """A program and its modules, as one differentiable torch module."""
 
+import re
 from collections import OrderedDict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -15,6 +16,7 @@ from cmn_studio.engine.inference import EXACT, Estimate, Inference
 from cmn_studio.engine.queries import Value, ground, ground_evidence
 from cmn_studio.engine.rules import RuleBase
 from cmn_studio.engine.semantics import MODEL_BUDGET, Budget, check_semantics
+from cmn_studio.engine.warm_up import load_kernels
 from cmn_studio.errors import StudioError
 from cmn_studio.logic.program import Program
 from cmn_studio.logic.terms import Struct, Term, arguments, indicator
@@ -84,16 +86,20 @@ class Model(nn.Module):
         self.register_buffer("_placed", torch.empty(0), persistent=False)
         self._base: RuleBase | None = None
         self._compiled: OrderedDict[tuple[str, str, int | None], Compiled] = OrderedDict()
+        load_kernels()
         if device is not None:
             self.to(choose_device(device))
 
     def forward(self, query: str, /, **inputs: Tensor) -> ModelResult:
         """Inputs go by name, batch first. Results are float32 if all the modules' outputs are."""
+        if not isinstance(query, str):
+            raise StudioError("a query is one text; for a query per sample, use model.each")
         answers, inference, weigher = self.compiled(query)
         nets: Any = self._modules["nets"]  # Attribute lookup on a module is slow.
         feed = weigher(nets._modules, inputs, self._device(inputs))
         estimate = inference(feed, _result_type(feed.parts or inputs.values()))
         if not feed.parts:
+            _refuse_labels_as_terms(query, inputs)
             self._allow_backward(estimate, inputs)
         return ModelResult(*estimate, inference.method, answers)
 
@@ -166,6 +172,16 @@ class Model(nn.Module):
         assert placed is not None
         first = next(iter(inputs.values()), placed)
         return (first if placed.is_cpu and isinstance(first, Tensor) else placed).device
+
+
+def _refuse_labels_as_terms(query: str, inputs: Mapping[str, Tensor]) -> None:
+    """To the rules an input's name is only a name, so such a query would silently fail."""
+    for name in inputs.keys() & re.findall(r"\w+", query):
+        if inputs[name].ndim == 1 and not inputs[name].is_floating_point():
+            raise StudioError(
+                f"only modules can read the input {name}; to give each sample its own label, ask "
+                "with a variable and gather, or use model.each"
+            )
 
 
 def _of_sample(sample: int, term: Term) -> Term:

@@ -1,4 +1,5 @@
 import copy
+import math
 
 import pytest
 import torch
@@ -181,3 +182,38 @@ def test_samples_with_different_queries_share_a_batch(budget):
         torch.testing.assert_close(result.probabilities, alone.probabilities, atol=slack, rtol=0)
     slopes = [torch.autograd.grad(r.probabilities.sum(), batch) for r in (result, alone)]
     torch.testing.assert_close(*slopes)
+
+
+@pytest.mark.parametrize("semantics", ["exact", "min-max"])
+@pytest.mark.parametrize(("gap", "dtype"), [(95, torch.float32), (13, torch.float16)])
+def test_a_saturated_softmax_gets_a_finite_gradient(semantics, gap, dtype):
+    logits = torch.tensor([[[gap, 0, 0]]], dtype=dtype, requires_grad=True)
+    model = cmn.Model(SUM, {"digit_net": nn.Softmax(-1)}, semantics)
+    model("total(1, 2)", digits=logits).log_probabilities.backward()
+    assert logits.grad.isfinite().all()
+    assert logits.grad[0, 0, 2] > 0 > logits.grad[0, 0, 0]
+
+
+def test_numbers_reach_a_module_in_the_inputs_type():
+    program = cmn.Program.from_text("nn(net, [X, N]) :: above(X, N).")
+    model = cmn.Model(program, {"net": Recorder(lambda x, n: (x @ n).sigmoid())})
+    result = model("above(x, 0.1)", x=torch.ones(1, 1, dtype=torch.float64))
+    assert result.probabilities.item() == pytest.approx(1 / (1 + math.exp(-0.1)), rel=1e-14)
+
+
+def test_learnt_weights_are_saved_by_their_rule_and_not_its_place():
+    saved = cmn.Model(cmn.Program.from_text("t(0.3)::a. t(0.6)::b.")).state_dict()
+    model = cmn.Model(cmn.Program.from_text("t(_)::b. t(_)::a."))
+    model.load_state_dict(saved)
+    assert model.weights.current() == pytest.approx({"a": 0.3, "b": 0.6})
+
+
+def test_misuse_of_labels_and_evidence_is_explained():
+    model = cmn.Model(SUM, {"digit_net": nn.Identity()})
+    with pytest.raises(cmn.StudioError, match="only modules can read the input y"):
+        model("total(2, y)", digits=digits(2, 2), y=torch.tensor([0, 1]))
+    with pytest.raises(cmn.StudioError, match=r"use model\.each"):
+        model(["total(2, 0)"], digits=digits(1, 2))
+    observed = cmn.Program.from_text("nn(net, [X]) :: f(X). evidence(f(x)).")
+    with pytest.raises(cmn.StudioError, match="sample 1 of the batch, the evidence is impossible"):
+        cmn.Model(observed, {"net": nn.Identity()})("f(x)", x=torch.tensor([0.5, 0.0]))

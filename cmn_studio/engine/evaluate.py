@@ -11,7 +11,7 @@ from torch import Tensor
 
 from cmn_studio.engine import gpu, kernels, sweep
 from cmn_studio.engine.circuit import Circuit, Values
-from cmn_studio.engine.intake import Feed, is_capturing, width
+from cmn_studio.engine.intake import Feed, is_capturing, width, within_range
 from cmn_studio.engine.numbers import EXTENDED, PLAIN
 from cmn_studio.engine.simd import LANES
 
@@ -81,14 +81,17 @@ class _Fused(torch.autograd.Function):
         size, gradient = len(raw), np.empty_like(raw)
         values = _NO_SEEDS if by_value is None else _rows(by_value, size)
         logs = _NO_SEEDS if by_log is None else _rows(by_log, size)
-        _run(kernels.backward, kind, circuit, intake, raw, values, logs, gradient)
+        status = _run(kernels.backward, kind, circuit, intake, raw, values, logs, gradient)
         found: list[Tensor | None] = [None, None, None]
         start = 0
         for part in parts:
-            own = gradient[:, start : (start := start + width(part, size))]
-            found.append(
-                _tensor(own.reshape(part.shape), part.dtype) if part.requires_grad else None
-            )
+            own = gradient[:, start : (start := start + width(part, size))].reshape(part.shape)
+            if not part.requires_grad:
+                found.append(None)
+            elif status == kernels.STEEP:
+                found.append(within_range(part.dtype, torch.from_numpy(own)).to(part.dtype))
+            else:
+                found.append(_tensor(own, part.dtype))
         return tuple(found)
 
 

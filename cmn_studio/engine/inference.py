@@ -10,13 +10,14 @@ from torch import Tensor
 
 from cmn_studio.collector import paused_collector
 from cmn_studio.engine import fuzzy, sampling, top_proofs
-from cmn_studio.engine.circuit import ZERO, Circuit, concatenate
+from cmn_studio.engine.circuit import ZERO, Circuit, Values, concatenate
 from cmn_studio.engine.circuit_cache import cached_circuit
 from cmn_studio.engine.compile import compile_product
 from cmn_studio.engine.evaluate import evaluate
 from cmn_studio.engine.gates import FALSE, REPEAT, Gates, lower
 from cmn_studio.engine.graph import Node
 from cmn_studio.engine.intake import Feed
+from cmn_studio.engine.observations import allowed_values, restricted
 from cmn_studio.engine.semantics import (
     DEFAULT_BUDGET,
     EXACT_BUDGET,
@@ -32,8 +33,10 @@ PRODUCT = "product, an approximation"
 
 _RARE = 0.01
 """Below this, a round of worlds holds too few hits to give a gradient."""
-_MOST_SAMPLED_GATES = 20_000_000
+_MOST_SAMPLED_GATES = 2_000_000
 """Gates times samples, for each ``WORLDS`` worlds, that rare evidence may cost: some seconds."""
+_MOST_GRADIENT_ROUNDS = 32
+_IMPOSSIBLE = "is impossible: its probability is 0"
 
 
 class Estimate(NamedTuple):
@@ -172,22 +175,32 @@ class Inference:
         values, logs = self._condition(values, logs)
         return Estimate(values, logs, low.nan_to_num(0), high.clamp(max=1))
 
+    @cached_property
+    def _allowed(self) -> Values:
+        return allowed_values(self._gates)
+
     def _sample(self, weights: Tensor) -> Estimate:
-        shares = sampling.sample(self._gates, weights)
-        worlds: Tensor | int = sampling.WORLDS
+        repeats = 1
         if self._given:
-            # Only worlds in which the evidence holds count, so draw more of them.
-            affordable = _MOST_SAMPLED_GATES / (len(self._gates.code) * len(weights))
-            needed = 1.05 / max(shares[:, -1].min().item(), 1e-6)
-            total = sampling.WORLDS * max(math.ceil(min(needed, affordable / 10)), 1)
-            shares = sampling.sample(self._gates, weights, total)
-            worlds = shares[:, -1:].detach() * total
+            weights = restricted(self._gates, weights, self._allowed)
+            self._refuse(weights.isnan().any(1), _IMPOSSIBLE)
+            repeats = self._repeats_for_evidence(weights.detach())
+        rounds = min(repeats, _MOST_GRADIENT_ROUNDS)
+        shares = sampling.sample(self._gates, weights, repeats * sampling.WORLDS, rounds)
         values, logs = self._condition(shares, _log(shares))
-        low, high = sampling.interval(values, worlds)
-        if (rare := values < _RARE).any() and self._straight is self._gates:
+        counted = shares[:, -1:].detach() if self._given else 1
+        low, high = sampling.interval(values, counted * repeats * sampling.WORLDS)
+        rare = values * counted * rounds < _RARE
+        if rare.any() and self._straight is self._gates:
             logs = torch.where(rare, self._rare_logs(weights, logs.detach(), high), logs)
             values = torch.where(rare, logs.exp(), values)
         return Estimate(values, logs, low, high)
+
+    def _repeats_for_evidence(self, weights: Tensor) -> int:
+        """Only worlds in which the evidence holds count, so draw more of them."""
+        least = sampling.sample(self._gates, weights)[:, -1].min().item()
+        needed = 1 if least == 1 else math.ceil(1.05 / max(least, 1e-6))
+        return max(min(needed, _MOST_SAMPLED_GATES // (len(self._gates.code) * len(weights))), 1)
 
     def _rare_logs(self, weights: Tensor, sampled: Tensor, high: Tensor) -> Tensor:
         """The product semantics lends its gradient, and its value where nothing was drawn.
@@ -204,12 +217,16 @@ class Inference:
     def _condition(self, values: Tensor, logs: Tensor) -> tuple[Tensor, Tensor]:
         if self._given is None:
             return values, logs
-        if (logs[:, -1] == -math.inf).any():
-            if self.circuit:
-                raise StudioError("the evidence is impossible: its probability is 0")
-            raise BudgetError(f"the evidence never holds ({self.method}); use the semantics exact")
+        unmet = f"is impossible, or too rare to be met ({self.method}); try the semantics exact"
+        self._refuse(logs[:, -1] == -math.inf, _IMPOSSIBLE if self.circuit else unmet)
         logs = (logs[:, :-1] - logs[:, -1:]).clamp(max=0)
         return logs.exp(), logs
+
+    @staticmethod
+    def _refuse(faulty: Tensor, fault: str) -> None:
+        for sample in faulty.nonzero()[:1]:
+            where = f"for sample {int(sample)} of the batch, " if len(faulty) > 1 else ""
+            raise StudioError(f"{where}the evidence {fault}")
 
 
 def _log(values: Tensor) -> Tensor:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -43,7 +43,8 @@ class Intake:
         if device not in self._tensors:
             owners = np.repeat(np.arange(len(self.choices)), np.diff(self.offsets))
             arrays = owners, *self.arrays[1:]
-            self._tensors[device] = [torch.from_numpy(array).to(device) for array in arrays]
+            with torch.inference_mode(False):  # Or training could not use what validation cached.
+                self._tensors[device] = [torch.from_numpy(array).to(device) for array in arrays]
         return self._tensors[device]
 
 
@@ -64,6 +65,9 @@ class Feed(NamedTuple):
     def weights(self) -> Tensor:
         """Float64 ``[batch, weights]``. Raises if a module's numbers are no probabilities."""
         rows = [part.reshape(self.size, width(part, self.size)).double() for part in self.parts]
+        for part, row in zip(self.parts, rows, strict=True):
+            if row.requires_grad and part.dtype != row.dtype:
+                row.register_hook(partial(within_range, part.dtype))
         if rows and not self.intake.choices:
             return rows[0]
         zeros = torch.zeros(self.size, 1, dtype=torch.float64, device=self.device)
@@ -87,6 +91,11 @@ class Feed(NamedTuple):
             fault = f"a choice that sums to {totals[sample, weight]:.4g}; end it with a softmax"
         source = choice.module or "a learnable weight"
         return StudioError(f"{source} returned {fault}", choice.clause.position)
+
+
+def within_range(dtype: torch.dtype, gradient: Tensor) -> Tensor:
+    """One over a tiny probability can overflow a narrow type, and a softmax makes that NaN."""
+    return gradient.clamp(-torch.finfo(dtype).max, torch.finfo(dtype).max)
 
 
 def is_capturing(device: torch.device) -> bool:

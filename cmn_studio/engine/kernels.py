@@ -27,7 +27,9 @@ from cmn_studio.engine.simd import LANES, any_bit, if_greater, load, new_rows, s
 Rows = tuple[Indices, Indices, Indices, Indices, int]
 IntakeArrays = tuple[Indices, Indices, Values, Values]
 
-DONE, HAS_ZERO, UNDERFLOW, INVALID = range(4)
+DONE, HAS_ZERO, UNDERFLOW, INVALID, STEEP = range(5)
+_STEEPEST_SAFE = 6e4
+"""The largest gradient that every floating type can hold."""
 _SMALLEST_SAFE = 1e-150
 """The product of two values this large cannot underflow."""
 
@@ -75,6 +77,7 @@ def backward(
     gradient: Values,
 ) -> int:
     """Fill in the gradient of ``raw``. ``by_value`` or ``by_log`` may be empty."""
+    steep = splat(0)
     starts, left, right, roots, _ = rows
     weights = len(intake[1])
     first_row = FIRST_WEIGHT + weights
@@ -103,7 +106,10 @@ def backward(
                 put(flows, b, multiply_add(flow, get(slots, a), get(flows, b)))
         _give_back(intake, slots, flows, totals, lanes)
         _from_lanes(lanes, gradient[first:])
-    return DONE
+        for column in range(raw.shape[1]):
+            square = load(lanes, column) * load(lanes, column)
+            steep = if_greater(square, splat(_STEEPEST_SAFE**2), splat(1), steep)
+    return STEEP if any_bit(steep) else DONE
 
 
 @inner

@@ -24,14 +24,14 @@ CONFIDENCE = 0.9999
 _ALL = -1
 
 
-def sample(gates: Gates, weights: Tensor, worlds: int = WORLDS) -> Tensor:
+def sample(gates: Gates, weights: Tensor, worlds: int = WORLDS, rounds: int = 1) -> Tensor:
     """The share of worlds in which each root holds, ``[batch, roots]``.
 
-    Its gradient comes from setting one choice at a time to each value, in one round of worlds.
+    Its gradient comes from setting one choice at a time to each value, in ``rounds`` of worlds.
     Only training draws new worlds on each call, so that a displayed number does not flicker.
     """
     seed = int(torch.randint(1 << 62, ())) if weights.requires_grad else 0
-    shares: Tensor = _Sample.apply(weights, gates, worlds, seed)  # type: ignore[no-untyped-call]
+    shares: Tensor = _Sample.apply(weights, gates, worlds, rounds, seed)  # type: ignore[no-untyped-call]
     return shares
 
 
@@ -56,9 +56,11 @@ def interval(shares: Tensor, worlds: Tensor | int) -> tuple[Tensor, Tensor]:
 
 class _Sample(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, weights: Tensor, gates: Gates, worlds: int, seed: int) -> Tensor:
+    def forward(
+        ctx: Any, weights: Tensor, gates: Gates, worlds: int, rounds: int, seed: int
+    ) -> Tensor:
         ctx.rows = np.ascontiguousarray(weights.numpy(force=True))
-        ctx.gates = gates
+        ctx.gates, ctx.rounds = gates, rounds
         ctx.state = np.random.SeedSequence(seed).generate_state(2 * LANES, np.uint64)
         ctx.state = ctx.state.view(np.int64).reshape(2, LANES)
         hits = np.zeros((len(weights), len(gates.roots)))
@@ -76,15 +78,15 @@ class _Sample(torch.autograd.Function):
 
     @staticmethod
     @once_differentiable
-    def backward(ctx: Any, by_share: Tensor) -> tuple[Tensor, None, None, None]:
+    def backward(ctx: Any, by_share: Tensor) -> tuple[Tensor, None, None, None, None]:
         gates: Gates = ctx.gates
         gradients = np.zeros_like(ctx.rows)
         seeds = np.ascontiguousarray(by_share.numpy(force=True))
         for row, own_seeds, gradient in zip(ctx.rows, seeds, gradients, strict=True):
-            checkpoint()
-            if own_seeds.any():
+            for _ in range(ctx.rounds if own_seeds.any() else 0):
+                checkpoint()
                 _flip(*gates.arrays, row, ctx.state, own_seeds, gradient)
-        return torch.from_numpy(gradients).to(by_share.device), None, None, None
+        return torch.from_numpy(gradients / ctx.rounds).to(by_share.device), None, None, None, None
 
 
 @kernel

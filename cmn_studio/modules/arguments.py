@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -27,7 +28,8 @@ class Argument:
         self._source, self._module, self._position = source, module, position
         self._count = len(selectors)
         self._largest = [max(column) for column in zip(*selectors, strict=True)]
-        self._selectors = {torch.device("cpu"): torch.tensor(selectors).T.contiguous()}
+        self._indices = np.array(selectors).T.copy()
+        self._placed: dict[torch.device, Tensor] = {}
         # A run of indices is a view, whose gradient needs no scatter.
         start = int(selectors[0][0]) if source.indices == 1 else 0
         is_run = list(selectors) == [(start + offset,) for offset in range(self._count)]
@@ -43,7 +45,11 @@ class Argument:
         """``[batch, items, ...]``."""
         name, indices = self._source
         if name is None:
-            return self._on(device).expand(size, -1)
+            numbers = self._on(device).expand(size, -1)
+            if not numbers.is_floating_point():
+                return numbers
+            floats = (tensor.dtype for tensor in inputs.values() if tensor.is_floating_point())
+            return numbers.to(next(floats, torch.get_default_dtype()))
         if isinstance(name, int):
             tensor: Tensor = outputs[name].unflatten(0, (size, -1))
         else:
@@ -61,9 +67,10 @@ class Argument:
         return tensor[(slice(None), *self._on(device))]
 
     def _on(self, device: torch.device) -> Tensor:
-        if device not in self._selectors:
-            self._selectors[device] = self._selectors[torch.device("cpu")].to(device)
-        return self._selectors[device]
+        if device not in self._placed:
+            with torch.inference_mode(False):  # Or training could not use what validation cached.
+                self._placed[device] = torch.from_numpy(self._indices).to(device)
+        return self._placed[device]
 
     def _input(self, inputs: Mapping[str, Tensor], name: str) -> Tensor:
         if name not in inputs:

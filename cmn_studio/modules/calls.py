@@ -97,8 +97,10 @@ class Weigher:
                     fault = f"{found} numbers per item where the clause needs {call.outputs}"
                     raise StudioError(f"{call.module} returned {fault}", call.position)
                 parts.append(output)
-        if self._learnable:
-            parts += [self._learnable(clause).expand(size, -1) for clause in self._learnt]
+        if self._learnt and self._learnable:
+            wide = not parts or any(part.dtype == torch.float64 for part in parts)
+            dtype = torch.float64 if wide else torch.float32
+            parts += [self._learnable(c).to(dtype).expand(size, -1) for c in self._learnt]
         return Feed(self._intake, parts, size, parts[0].device if parts else device)
 
     def _demand(self, choice: Choice, alias: Alias) -> _Item:
@@ -135,7 +137,7 @@ class Weigher:
 def _indices(term: Term, position: Position | None) -> Selector:
     indices = [index for index in arguments(term) if type(index) is int and index >= 0]
     if len(indices) < len(arguments(term)):
-        message = f"{write(term)} names no input: indices are whole numbers from 0"
+        message = f"{write(term)} is no input of a module: write name, name(0) or a number"
         raise StudioError(message, position)
     return tuple(indices)
 

@@ -1,12 +1,15 @@
 """The weights written ``t(_)`` or ``t(0.3)``, as torch parameters."""
 
+from collections import Counter
+from dataclasses import replace
+
 import torch
 from torch import Tensor, nn
 
 from cmn_studio.logic.arithmetic import evaluate
 from cmn_studio.logic.clauses import Clause, distribution
 from cmn_studio.logic.program import Program
-from cmn_studio.syntax.writer import write
+from cmn_studio.syntax.writer import write, write_clause
 
 _MARGIN = 1e-6
 """A weight clipped to exactly 0 or 1 would make the next contrary example's loss infinite."""
@@ -21,8 +24,15 @@ class LearnableWeights(nn.Module):
 
     def __init__(self, program: Program) -> None:
         super().__init__()
-        self._clauses = {c: number for number, c in enumerate(program.learnable_clauses)}
-        self.choices = nn.ModuleList(map(_LearnableChoice, self._clauses))
+        self._clauses: dict[Clause, str] = {}
+        self.choices = nn.ModuleDict()
+        seen: Counter[str] = Counter()
+        for clause in program.learnable_clauses:
+            # Named by their text, so that a checkpoint survives reordering the rules.
+            text = write_clause(replace(clause, weights=(), learnable=())).replace(".", "")
+            seen[text] += 1
+            self._clauses[clause] = name = f"{text} #{seen[text]}"
+            self.choices[name] = _LearnableChoice(clause)
 
     def forward(self, clause: Clause) -> Tensor:
         """The weights of all of the clause's values."""

@@ -205,14 +205,15 @@ def test_a_cuda_graph_replays_both_passes():
 
 
 def test_a_feed_on_a_gpu_takes_one_launch_each_way(monkeypatch):
-    circuit, weights = product_of(2), torch.tensor([[0.5, 0.25]], device=DEVICE, requires_grad=True)
+    circuit = product_of(2)
+    weights = torch.tensor([[0.5, 0.25]] * 2, device=DEVICE, requires_grad=True)
     # The feed's own word on its device chooses the kernels, so the interpreter can stand in.
     feed = Feed.of(weights)._replace(device=torch.device("cuda"))
     evaluate(circuit, feed)
     monkeypatch.setattr(gpu, "_launch", launch := Mock(wraps=gpu._launch))
     values, _ = evaluate(circuit, feed, torch.float32)
-    assert (values.dtype, values.item()) == (torch.float32, 0.125)
-    assert torch.autograd.grad(values, weights)[0].tolist() == [[0.25, 0.5]]
+    assert (values.dtype, values.tolist()) == (torch.float32, [[0.125]] * 2)
+    assert torch.autograd.grad(values.sum(), weights)[0].tolist() == [[0.25, 0.5]] * 2
     assert launch.call_count == 2
 
 

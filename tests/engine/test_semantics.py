@@ -159,3 +159,37 @@ def test_product_stays_accurate_where_rows_are_reused_many_times():
         expected = -(-expected[:, :, None] * x[:, None]).log1p().sum(1).expm1()
     found = ask(rules, "product", x, "at(200, I)").log_probabilities
     assert_same_with_gradient(found, expected.log(), x)
+
+
+@pytest.mark.parametrize(
+    "evidence",
+    [
+        "1e-9::o. evidence(o). evidence(f(x(0))). evidence(f(x(1)), false).",
+        "0.05::o. e :- o, f(x(0)). e :- o, f(x(4)). evidence(e).",
+    ],
+)
+def test_sampled_values_and_gradients_respect_evidence(evidence):
+    torch.manual_seed(0)
+    rules = f"nn(net, [X]) :: f(X). on(I) :- between(0, 4, I), f(x(I)). {evidence}"
+    program, x = cmn.Program.from_text(rules), chances(3)
+    sampled, exact = (
+        cmn.Model(program, {"net": torch.nn.Identity()}, budget=budget)("count(I, on(I), 2)", x=x)
+        for budget in (1, None)
+    )
+    assert ((sampled.low <= exact.probabilities) & (exact.probabilities <= sampled.high)).all()
+    assert (sampled.high - sampled.low).max() < 0.02
+    slopes = [gradient(result.probabilities.sum(), {"x": x}) for result in (sampled, exact)]
+    torch.testing.assert_close(*slopes, atol=0.08, rtol=0)
+
+
+@pytest.mark.parametrize("semantics", SEMANTICS)
+def test_validating_first_does_not_break_training(semantics):
+    program = cmn.Program.from_text("nn(net, [X]) :: f(X). t(0.9)::g :- f(x(0)), f(x(2)).")
+    model = cmn.Model(program, {"net": torch.nn.Identity()}, semantics)
+    x = torch.tensor([[0.8, 0.5, 0.95]] * 2, requires_grad=True)
+    with torch.inference_mode():
+        model("g", x=x)
+    result = model("g", x=x)
+    result.probabilities.sum().backward()
+    assert result.probabilities.dtype == torch.float32
+    assert x.grad[0, 0] > 0
