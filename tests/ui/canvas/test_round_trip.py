@@ -161,7 +161,7 @@ def test_rewording_is_told_from_a_change_of_meaning(one, other, same):
 def test_official_clevr_questions_need_no_text_nodes(shared, pytestconfig):
     rules = (pytestconfig.rootpath / "resources/clevr/scene.pl").read_text(encoding="utf-8")
     known = vocabulary(Program.from_text(rules + "region(o1)."))
-    path = shared / "clevr/questions/CLEVR_val_questions.json"
+    path = shared / "data/clevr/questions/CLEVR_val_questions.json"
     for question in json.loads(path.read_text(encoding="utf-8"))["questions"]:
         query = read_query(translate(question["program"]))
         graph, written = read_graph(query, known)
