@@ -1,6 +1,6 @@
 """Compiles gates to circuits: exactly through a decision diagram, or as the product semantics."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import islice
 
 import numpy as np
@@ -51,11 +51,12 @@ def compile_product(gates: Gates) -> Circuit:
     return Circuit(int(gates.offsets[-1]), *rows, paired=2 * len(gates.code))
 
 
-def _budgets(first: int, last: int) -> Iterator[int]:
-    while first * 2 <= last:
-        yield first
-        first *= _GROWTH
-    yield last
+def _budgets(first: int, last: int) -> list[int]:
+    """Counted down from the last, so that the failures before it cost little beside it."""
+    budgets = [last]
+    while budgets[0] // _GROWTH >= first // 2:
+        budgets.insert(0, budgets[0] // _GROWTH)
+    return budgets
 
 
 @kernel

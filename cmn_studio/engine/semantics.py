@@ -27,8 +27,8 @@ class Budget(NamedTuple):
 
 _MOST_STEPS = 1 << 26
 INTERACTIVE_BUDGET = Budget(1 << 17, 4)
-MODEL_BUDGET = Budget(1 << 19, 64)
-DEFAULT_BUDGET = Budget(1 << 24, 64)
+MODEL_BUDGET = Budget(1 << 19, 32)
+DEFAULT_BUDGET = Budget(1 << 23, 32)
 EXACT_BUDGET = Budget(_MOST_STEPS, finalists=None)
 
 

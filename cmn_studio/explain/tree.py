@@ -65,7 +65,8 @@ class TreeOutline:
         if atom.shorthand:
             return "or" if indicator(atom.shorthand.goal) == goals.OR else "rule", None
         if clause.neural and proof.premises and type(leaf := proof.premises[-1]) is Leaf:
-            if self._situation.labelling.allowed(leaf.choice) == [leaf.value]:
+            allowed = self._situation.labelling.allowed(leaf.choice)
+            if allowed and (len(allowed) == 1 or leaf.value not in allowed):
                 return "label", None
             return "module", leaf.choice.module
         if not (clause.is_fact and clause.is_written):

@@ -97,11 +97,12 @@ class Weigher:
                     fault = f"{found} numbers per item where the clause needs {call.outputs}"
                     raise StudioError(f"{call.module} returned {fault}", call.position)
                 parts.append(output)
+        place = parts[0].device if parts else device
         if self._learnt and self._learnable:
             wide = not parts or any(part.dtype == torch.float64 for part in parts)
             dtype = torch.float64 if wide else torch.float32
-            parts += [self._learnable(c).to(dtype).expand(size, -1) for c in self._learnt]
-        return Feed(self._intake, parts, size, parts[0].device if parts else device)
+            parts += [self._learnable(c).to(place, dtype).expand(size, -1) for c in self._learnt]
+        return Feed(self._intake, parts, size, place)
 
     def _demand(self, choice: Choice, alias: Alias) -> _Item:
         assert choice.call

@@ -40,6 +40,12 @@ class _Groundings:
         self._base = RuleBase(program)
         self._shared: dict[tuple[Term, ...], tuple[Grounder, dict[str, Posed]]] = {}
 
+    @cached_property
+    def symbolic(self) -> "_Groundings":
+        """For the program without its ``nn`` clauses, whose predicates labels then define."""
+        clauses = [clause for clause in self.program.clauses if not clause.neural]
+        return _Groundings(Program(clauses, self.program.predicates))
+
     def about(self, facts: tuple[Term, ...]) -> tuple[Grounder, dict[str, Posed]]:
         kept = sum(grounder.steps for grounder, _ in self._shared.values())
         if kept > _KEPT_STEPS or len(self._shared) > _KEPT_STRUCTURES:
@@ -57,15 +63,13 @@ class Situations:
     ) -> None:
         self.store, self.device = store, device
         self._template, self._knowledge = template, knowledge
-        self._with_modules = self._without_modules = _Groundings(Program())
+        self._with_modules = _Groundings(Program())
         self._loaded: tuple[Mapping[str, Path], dict[str, nn.Module]] | None = None
         self._weight_files: Mapping[str, Path] = {}
 
     def refresh(self) -> None:
         if (program := self._knowledge.program()) is not self.program:
-            symbolic = [clause for clause in program.clauses if not clause.neural]
             self._with_modules = _Groundings(program)
-            self._without_modules = _Groundings(Program(symbolic, program.predicates))
         version = self.store.weights()
         self._weight_files = version.files if version else {}
 
@@ -99,7 +103,7 @@ class Situations:
         notes = self.store.annotations(sample.id)
         if facts == "labels" or (facts == "both" and not (image_of(sample) and self.features)):
             regions, known = self._labelled(notes)
-            situation = self._situation(sample, self._without_modules, Seen(regions), known)
+            situation = self._situation(sample, self._with_modules.symbolic, Seen(regions), known)
             if OBJECT not in notes.complete:
                 amount = "only partly" if notes.labels else "not"
                 caveat = (

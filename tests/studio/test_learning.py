@@ -20,6 +20,9 @@ def test_a_concept_correction_is_a_label_that_never_flatters_the_modules(project
         best(project, "color(o2, C)", "rgb.png", facts=f) for f in ("modules", "labels", "both")
     ]
     assert found == ["red", "blue", "blue"]
+    for value in ("red", "blue"):
+        tree = project.explain(f"color(o2, {value})", "rgb.png", facts="both").tree
+        assert tree.nodes[tree.root].kind == "label"
     assert project.regions("rgb.png")[2].concepts[0].label == "blue"
 
 
