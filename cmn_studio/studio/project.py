@@ -14,6 +14,7 @@ from cmn_studio.engine.semantics import check_semantics
 from cmn_studio.errors import MissingInput, StudioError
 from cmn_studio.explain.views import Explanation, GradientFlow, Result
 from cmn_studio.files import read_text, reporting
+from cmn_studio.logic.goals import DIRECTIVE
 from cmn_studio.logic.program import EVIDENCE, QUERY
 from cmn_studio.logic.terms import indicator
 from cmn_studio.logic.vocabulary import REGION, Predicate, vocabulary
@@ -78,7 +79,7 @@ class Project:
     def info(self) -> dict[str, int]:
         """Counts. A knowledge file that cannot be read adds none, and is among ``problems``."""
         clauses = self._knowledge.readable_part({})[0].clauses
-        stated = [c for c in clauses if indicator(c.heads[0]) not in (QUERY, *EVIDENCE)]
+        stated = [c for c in clauses if indicator(c.heads[0]) not in (QUERY, DIRECTIVE, *EVIDENCE)]
         facts = sum(clause.is_fact for clause in stated)
         return {**self.store.counts(), "facts": facts, "rules": len(stated) - facts}
 
