@@ -47,7 +47,8 @@ class Worker:
         self._cancelled: set[int] = set()
         self._closed = False
         self._process: _Process | None = None
-        self._running()
+        with self._lock:  # It may die at once, and must be recorded before its death is.
+            self._running()
 
     @property
     def pid(self) -> int | None:

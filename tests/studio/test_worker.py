@@ -17,7 +17,7 @@ from cmn_studio.progress import Progress, checkpoint, report
 from cmn_studio.project.store import Store
 from cmn_studio.studio import worker_main, worker_operations
 from cmn_studio.studio.project import Project
-from cmn_studio.studio.worker import Worker, describe_exit
+from cmn_studio.studio.worker import Worker, _Process, describe_exit
 from cmn_studio.studio.worker_messages import (
     Call,
     Cancel,
@@ -201,6 +201,21 @@ def test_a_worker_that_cannot_start_says_why_and_is_not_restarted_for_ever(folde
     while isinstance(last := heard.get(timeout=PATIENCE), Died):
         pass
     assert last.error.message.startswith("the worker exited with code 1: ")
+    assert worker.pid is None
+
+
+def test_a_worker_that_dies_before_its_start_returns_is_not_taken_for_alive(monkeypatch):
+    start, readers = _Process.__init__, []
+
+    def start_slowly(process, *arguments):
+        start(process, *arguments)
+        readers.append(process._reader)
+        process._reader.join(0.5)
+
+    monkeypatch.setenv("PYTHONHASHSEED", "nonsense")
+    monkeypatch.setattr(_Process, "__init__", start_slowly)
+    worker = Worker()
+    readers[0].join(PATIENCE)
     assert worker.pid is None
 
 
