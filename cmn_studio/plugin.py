@@ -9,9 +9,24 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Protocol
 
 from cmn_studio.errors import StudioError
+from cmn_studio.progress import Progress, report, track
 
 if TYPE_CHECKING:
     import torch
+
+__all__ = [
+    "Backbone",
+    "Progress",
+    "Split",
+    "StudioError",
+    "Template",
+    "TourStop",
+    "load_template",
+    "report",
+    "resource",
+    "template_names",
+    "track",
+]
 
 Split = Literal["train", "val", "test"]
 Panel = Literal["images", "image", "query", "answers", "tree", "gradients", "knowledge", "train"]

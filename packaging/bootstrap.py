@@ -19,7 +19,7 @@ ENVIRONMENT = ROOT / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = PROGRAMS / "python"
 CONSTRAINTS = ROOT / "packaging" / "constraints.txt"
-EXTRAS = {"run": "window", "test": "window,test"}
+EXTRAS = {"run": "window,photos", "test": "window,photos,test"}
 
 QT_PACKAGES = (
     "libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 libxkbcommon0 libxkbcommon-x11-0 "

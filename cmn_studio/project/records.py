@@ -19,6 +19,8 @@ class Input:
     name: str
     path: Path | None
     content_hash: str | None
+    size: tuple[int, int] | None = None
+    """Width and height of the upright image, from the file or else from its annotations."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -21,15 +21,17 @@ from cmn_studio.logic.vocabulary import REGION, Predicate, vocabulary
 from cmn_studio.plugin import Split, Template, load_template
 from cmn_studio.project import commands
 from cmn_studio.project.importing import import_paths
-from cmn_studio.project.records import ImportReport, Sample
+from cmn_studio.project.records import Box, ImportReport, Sample
 from cmn_studio.project.store import Store
 from cmn_studio.studio.knowledge import Knowledge
 from cmn_studio.studio.supervision import answered
-from cmn_studio.studio.views import Evaluation, Facts, ModuleInfo, RegionView, Run
+from cmn_studio.studio.views import Evaluation, Facts, Hit, Match, ModuleInfo, RegionView, Run
 from cmn_studio.words import counted
 
 if TYPE_CHECKING:
     from cmn_studio.modules.situation import Situation
+    from cmn_studio.project.records import ExportReport
+    from cmn_studio.studio.concepts import Concepts, Neighbourhood
     from cmn_studio.studio.situations import Situations
 
 PathLike = str | os.PathLike[str]
@@ -136,6 +138,90 @@ class Project:
         budget = brief_budget(semantics) if interactive else None
         return [ask(self._situation(image, facts), query, semantics, budget)]
 
+    def retrieve(
+        self, query: str, *, facts: Facts = "modules", semantics: str = "auto"
+    ) -> list[Hit]:
+        """Each image's best answer, best first. Progress reports carry the hits as they come."""
+        from cmn_studio.progress import Progress, report
+
+        hits, samples = [], self.store.samples()
+        for done, sample in enumerate(samples, 1):
+            (result,) = self.ask(query, sample.name, facts=facts, semantics=semantics)
+            for a in result.answers[:1]:
+                name = result.options[0].term if result.variables else "yes"
+                hits.append(Hit(sample.name, name, a.probability, a.rank, a.exact, a.low, a.high))
+                report(Progress("Asking each image", done, len(samples), (hits[-1],)))
+        return sorted(hits, key=lambda hit: -hit.rank)
+
+    def matches(self, query: str, image: str, *, facts: Facts = "modules") -> tuple[Match, ...]:
+        """The regions that the strongest proof of the image's best answer is about."""
+        tree = self.explain(query, image, facts=facts).tree
+        boxes = {region.name: region.box for region in self.regions(image, facts=facts)}
+        nodes = tree.nodes.values() if tree else ()
+        found = {name: node.term for node in nodes for name in node.regions}
+        return tuple(Match(name, boxes[name], term) for name, term in found.items())
+
+    def unperceived(self) -> list[str]:
+        """The images whose features are not cached yet."""
+        return []
+
+    def perceive(self, images: Sequence[str] | None = None) -> int:
+        """Cache the features of these images in turn, or of all. Returns how many were new."""
+        for image in images or [sample.name for sample in self.store.samples()]:
+            self.regions(image)
+        return 0
+
+    def draw_box(self, image: str, box: Box, name: str | None = None) -> str:
+        """Store a new region, labelled ``name(Region, name)``, and return what it is called."""
+        from cmn_studio.studio.boxes import draw_box
+
+        return draw_box(self._current(), self.store.sample(image), box, name)
+
+    def move_box(self, image: str, region: str, box: Box) -> None:
+        from cmn_studio.studio.boxes import move_box
+
+        move_box(self._current(), self.store.sample(image), region, box)
+
+    def delete_box(self, image: str, region: str) -> None:
+        from cmn_studio.studio.boxes import delete_box
+
+        delete_box(self._current(), self.store.sample(image), region)
+
+    def export(
+        self,
+        out: PathLike,
+        format: str,
+        *,
+        query: str | None = None,
+        facts: Facts = "modules",
+        semantics: str = "auto",
+    ) -> ExportReport:
+        """Write annotations, questions, weights, or the results of ``query``."""
+        from cmn_studio.studio.exporting import export
+
+        return export(self, Path(out), format, query, facts, semantics)
+
+    def module_weights(self) -> dict[str, bytes]:
+        """The weights in use, as a safetensors file for each module that has some."""
+        from cmn_studio.modules.weights import dump_weights
+
+        modules = self._current().modules.items()
+        return {name: dump_weights(module) for name, module in modules if module.state_dict()}
+
+    def neighbourhood(self, concept: str, depth: int = 1) -> Neighbourhood:
+        """The facts of the knowledge that lie within ``depth`` links of a concept."""
+        return self._concepts.neighbourhood(concept, depth)
+
+    def concepts(self, text: str = "", limit: int = 50) -> list[str]:
+        """The concepts of the knowledge whose names hold ``text``, nearest first."""
+        return self._concepts.search(text, limit)
+
+    def link(self, source: str, relation: str, target: str) -> None:
+        self._concepts.link(source, relation, target)
+
+    def unlink(self, source: str, relation: str, target: str) -> None:
+        self._concepts.unlink(source, relation, target)
+
     def explain(
         self,
         query: str,
@@ -234,6 +320,12 @@ class Project:
     def restore(self, version: int | None = None) -> None:
         """Go back to adopted weights by their id, or else to the template's."""
         commands.restore_weights(self.store, version)
+
+    @cached_property
+    def _concepts(self) -> Concepts:
+        from cmn_studio.studio.concepts import Concepts
+
+        return Concepts(self.store, self._knowledge)
 
     @cached_property
     def _situations(self) -> Situations:

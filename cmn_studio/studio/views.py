@@ -29,6 +29,29 @@ class RegionView:
     concepts: tuple[Concept, ...]
 
 
+@dataclass(frozen=True, slots=True)
+class Hit:
+    """How well one image answers a query: by ``answer``, which is yes or its likeliest values."""
+
+    image: str
+    answer: str | None
+    probability: float
+    rank: float
+    """The probability's logarithm, which still tells apart those too small for a float."""
+    exact: bool
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Match:
+    """A region of an image's strongest proof, and the fact about it there."""
+
+    name: str
+    box: Box
+    caption: str
+
+
 @dataclass(frozen=True)
 class Outcome:
     """How a stored question was answered. ``predicted`` is None where nothing answers it."""
