@@ -1,15 +1,19 @@
 """Commands that make, fill and describe a project."""
 
+from collections.abc import Mapping
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 import cmn_studio as cmn
-from cmn_studio.cli.options import Folder, Json, SplitName
+from cmn_studio.cli.options import Device, Facts, Folder, Json, Semantics, SplitName
 from cmn_studio.cli.output import emit
+from cmn_studio.studio.exporting import EXPORT_FORMATS
 
 _MOST_SKIPPED_SHOWN = 20
+_FORMATS_HELP = " ".join(f"{name}: {text}." for name, text in EXPORT_FORMATS.items())
 
 
 def new(
@@ -31,15 +35,36 @@ def import_(
     split: Annotated[SplitName | None, Option(help="The split of the imported samples.")] = None,
     as_json: Json = False,
 ) -> None:
-    """Import images, CLEVR scenes and questions, and knowledge, in any order."""
+    """Import images, videos, annotations, questions and knowledge, in any order."""
     with cmn.Project(folder) as project:
         report = project.import_paths(paths, split)
-    added = ", ".join(f"{kind}: {count:,}" for kind, count in report.added.items() if count)
+    added = _counts(report.added)
     lines = [f"Imported. New or changed {added}." if added else "Nothing new."]
+    lines += [f"Files read: {_counts(report.read)}."] if report.read else []
+    lines += [f"Note: {note}" for note in report.notes]
     lines += [f"Skipped: {reason}" for reason in report.skipped[:_MOST_SKIPPED_SHOWN]]
     if (more := len(report.skipped) - _MOST_SKIPPED_SHOWN) > 0:
         lines.append(f"... and {more:,} more; --json lists them all.")
-    emit(as_json, {"added": report.added, "skipped": report.skipped}, lines)
+    emit(as_json, asdict(report), lines)
+
+
+def export(
+    folder: Folder,
+    out: Annotated[Path, Argument(metavar="OUT", help="The file to write; for yolo, a folder.")],
+    format: Annotated[str, Option(metavar="NAME", help=_FORMATS_HELP)],
+    query: Annotated[str | None, Option(help="For csv: what to ask of each image.")] = None,
+    facts: Facts = "modules",
+    semantics: Semantics = "auto",
+    device: Device = None,
+    as_json: Json = False,
+) -> None:
+    """Write boxes, questions, weights or the results of a query for other programs."""
+    with cmn.Project(folder, device=device) as project:
+        report = project.export(out, format, query=query, facts=facts, semantics=semantics)
+    paths = [str(path) for path in report.paths]
+    lines = [f"Wrote {', '.join(paths)}. It holds {_counts(report.counts) or 'nothing'}."]
+    lines += [f"Note: {note}" for note in report.notes]
+    emit(as_json, {**asdict(report), "paths": paths}, lines)
 
 
 def info(folder: Folder, as_json: Json = False) -> None:
@@ -97,3 +122,7 @@ def redo(folder: Folder, as_json: Json = False) -> None:
     with cmn.Project(folder) as project:
         title = project.store.redo()
     emit(as_json, {"redone": title}, [f"Redid: {title}" if title else "Nothing to redo."])
+
+
+def _counts(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{kind}: {count:,}" for kind, count in counts.items() if count)

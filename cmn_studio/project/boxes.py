@@ -1,8 +1,17 @@
 """Geometry of boxes, given as left, top, right, bottom."""
 
+import math
 from collections.abc import Sequence
 
-from cmn_studio.project.records import Box
+from cmn_studio.project.records import Box, Size
+
+
+def clipped(box: Box, size: Size | None) -> Box:
+    """The box between two opposite corners in any order, cut to the image if its size is known."""
+    width, height = size or (math.inf, math.inf)
+    left, right = sorted(float(min(max(0, x), width)) for x in box[::2])
+    top, bottom = sorted(float(min(max(0, y), height)) for y in box[1::2])
+    return left, top, right, bottom
 
 
 def overlap(a: Box, b: Box) -> float:

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from cmn_studio.errors import StudioError
 from cmn_studio.files import content_hash
+from cmn_studio.project.records import Size
 
 IMAGE_SUFFIXES = frozenset(
     {".avif", ".bmp", ".gif", ".jfif", ".jpeg", ".jpg", ".pgm", ".png", ".ppm"}
@@ -24,17 +25,22 @@ def load_image(path: Path | str) -> Image.Image:
         return _as_rgb(ImageOps.exif_transpose(image))
 
 
-def checked_hash(path: Path) -> str:
-    """The content hash of an image file, after the cheapest check that the file is whole."""
+def examine(path: Path) -> tuple[str, Size]:
+    """An image file's content hash and upright size, after the cheapest check that it is whole."""
     with _reporting(path):
         content = path.read_bytes()
         with Image.open(io.BytesIO(content), formats=_FORMATS) as image:
-            if image.format == "PNG":
+            width, height = image.size
+            if image.format == "PNG" and b"eXIf" not in content:
+                # PNG's own method would decode the pixels, to look for a tag behind them.
+                exif = Image.Image.getexif(image)
                 image.verify()
             else:
                 image.draft(None, (1, 1))
                 image.load()
-    return content_hash(content)
+                exif = image.getexif()
+            on_its_side = exif.get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
+    return content_hash(content), (height, width) if on_its_side else (width, height)
 
 
 @contextmanager

@@ -1,13 +1,16 @@
 """What a project holds, as plain values that outlive a database session."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from cmn_studio.plugin import Split
 
 Box = tuple[float, float, float, float]
 """Left, top, right, bottom, in pixels of the upright image."""
+
+Size = tuple[int, int]
+"""Width and height, in pixels of the upright image."""
 
 Value = str | int | float
 
@@ -19,7 +22,7 @@ class Input:
     name: str
     path: Path | None
     content_hash: str | None
-    size: tuple[int, int] | None = None
+    size: Size | None = None
     """Width and height of the upright image, from the file or else from its annotations."""
 
 
@@ -90,7 +93,29 @@ class WeightsVersion:
 
 @dataclass(frozen=True, slots=True)
 class ImportReport:
-    """What an import added, as counts by kind, and what it skipped, with the reasons."""
+    """What an import added, as counts by kind, and what it skipped, with the reasons.
+
+    ``read`` counts files by format. ``notes`` says what was assumed or simplified.
+    """
 
     added: Mapping[str, int]
     skipped: tuple[str, ...]
+    read: Mapping[str, int] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class FoundImages:
+    """The first few of the ``count`` image files that an import is about to check and add."""
+
+    paths: tuple[Path, ...]
+    count: int
+
+
+@dataclass(frozen=True, slots=True)
+class ExportReport:
+    """The files or folders that were written, counts by kind, and what was left out."""
+
+    paths: tuple[Path, ...]
+    counts: Mapping[str, int]
+    notes: tuple[str, ...] = ()

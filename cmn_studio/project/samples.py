@@ -27,6 +27,8 @@ def read_samples(connection: Connection, folder: Path, *where: ColumnElement[boo
             InputRow.relative_path,
             InputRow.absolute_path,
             InputRow.content_hash,
+            InputRow.width,
+            InputRow.height,
         )
         .join_from(SampleRow, InputRow)
         .where(*where)
@@ -36,9 +38,12 @@ def read_samples(connection: Connection, folder: Path, *where: ColumnElement[boo
     for (id_, name, split), group in groupby(rows, itemgetter(0, 1, 2)):
         inputs = [
             Input(
-                role, locate(folder, relative, absolute) if relative and absolute else None, hash_
+                role,
+                locate(folder, relative, absolute) if relative and absolute else None,
+                hash_,
+                (width, height) if width and height else None,
             )
-            for _, _, _, role, relative, absolute, hash_ in group
+            for _, _, _, role, relative, absolute, hash_, width, height in group
         ]
         samples.append(Sample(id_, name, cast(Split | None, split), tuple(inputs)))
     return samples

@@ -5,7 +5,7 @@ from typing import Annotated
 from sqlalchemy import ForeignKey, Index, MetaData
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
-VERSION = "0001"
+VERSION = "0002"
 """The newest migration, known here so that opening a project need not import Alembic."""
 
 
@@ -46,7 +46,10 @@ class SampleRow(Content):
 
 
 class InputRow(Content):
-    """Until the file is imported, only ``file_name`` is known."""
+    """Until the file is imported, only ``file_name`` is known, and perhaps the size.
+
+    Boxes given as fractions of an image of unknown size are kept in pixels of an assumed one.
+    """
 
     __tablename__ = "inputs"
 
@@ -56,6 +59,9 @@ class InputRow(Content):
     relative_path: Mapped[str | None]
     absolute_path: Mapped[str | None]
     content_hash: Mapped[str | None]
+    width: Mapped[int | None]
+    height: Mapped[int | None]
+    size_is_assumed: Mapped[bool | None]
 
 
 class RegionRow(Content):

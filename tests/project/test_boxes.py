@@ -1,4 +1,4 @@
-from cmn_studio.project.boxes import match_boxes, overlap
+from cmn_studio.project.boxes import clipped, match_boxes, overlap
 
 
 def test_overlap_is_intersection_over_union():
@@ -12,3 +12,9 @@ def test_the_best_overlap_wins_and_no_box_is_used_twice():
     b = [(0, 0, 10, 10), (6, 0, 16, 10), (58, 58, 70, 70)]
     assert match_boxes(a, b) == {0: 1, 1: 0}
     assert match_boxes(a, b, min_overlap=0.5) == {1: 0}
+
+
+def test_a_box_is_put_in_order_and_cut_to_the_image():
+    assert clipped((150, 80, 50, 20), (200, 100)) == (50, 20, 150, 80)
+    assert clipped((-3, 10, 200.08, 101), (200, 100)) == (0, 10, 200, 100)
+    assert clipped((-3, 10, 200.08, 101), None) == (0, 10, 200.08, 101)

@@ -2,16 +2,17 @@ import pytest
 from PIL import ExifTags, Image, ImageChops, ImageStat
 
 from cmn_studio.errors import StudioError
-from cmn_studio.project.images import load_image
+from cmn_studio.project.images import examine, load_image
 
 
-def test_a_rotated_photo_is_upright(tmp_path):
+@pytest.mark.parametrize("name", ["a.jpg", "a.png", "a.tif", "a.webp", "a.avif"])
+def test_a_rotated_photo_is_upright(tmp_path, name):
     image, exif = Image.new("RGB", (60, 40)), Image.Exif()
     image.paste("white", (0, 0, 20, 10))
     exif[ExifTags.Base.Orientation] = 6
-    image.save(tmp_path / "a.jpg", exif=exif)
-    upright = load_image(tmp_path / "a.jpg")
-    assert upright.size == (40, 60)
+    image.save(tmp_path / name, exif=exif)
+    upright = load_image(tmp_path / name)
+    assert upright.size == examine(tmp_path / name)[1] == (40, 60)
     assert upright.point(lambda value: value > 127).getbbox() == (30, 0, 40, 20)
 
 

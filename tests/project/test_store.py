@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -14,9 +15,11 @@ from sqlalchemy import create_engine
 from cmn_studio.errors import StudioError
 from cmn_studio.project import commands
 from cmn_studio.project.database import Database
+from cmn_studio.project.importing import import_paths
 from cmn_studio.project.layout import DATABASE
 from cmn_studio.project.schema import VERSION, Base
 from cmn_studio.project.store import Store
+from tests.project.examples import write_image
 
 
 def run_sql(path, statement):
@@ -30,9 +33,9 @@ def run_python(code, *arguments):
 
 
 def definitions(path):
-    """Each table's and index's SQL, as a set of its lines."""
+    """Each table's and index's SQL, as a set of its clauses."""
     rows = run_sql(path, "SELECT name, sql FROM sqlite_master WHERE tbl_name != 'alembic_version'")
-    return {name: {line.strip(" \t,") for line in (sql or "").splitlines()} for name, sql in rows}
+    return {name: {part.strip() for part in re.split("[,\n]", sql or "")} for name, sql in rows}
 
 
 def test_a_project_reopens_under_an_awkward_name_without_its_cache(tmp_path):
@@ -65,6 +68,20 @@ def test_the_migrations_give_exactly_the_schema(store, tmp_path):
     with closing(Database(store.folder / DATABASE)) as database, database.reading() as connection:
         assert database.version() == VERSION
         assert compare_metadata(MigrationContext.configure(connection), Base.metadata) == []
+
+
+def test_a_project_of_the_first_format_is_upgraded(store, sample_id, tmp_path):
+    import_paths(store, [image := write_image(tmp_path / "a.png")])
+    labels = store.annotations(sample_id)
+    store.close()
+    for column in ("width", "height", "size_is_assumed"):
+        run_sql(store.folder / DATABASE, f"ALTER TABLE inputs DROP COLUMN {column}")
+    run_sql(store.folder / DATABASE, "UPDATE alembic_version SET version_num = '0001'")
+    with Store(store.folder) as upgraded:
+        assert (upgraded.annotations(sample_id), upgraded.undo_title()) == (labels, None)
+        assert upgraded.sample("a.png").inputs[0].size is None
+        import_paths(upgraded, [image])
+        assert upgraded.sample("a.png").inputs[0].size == (60, 40)
 
 
 def test_a_project_from_a_newer_version_is_refused(store):

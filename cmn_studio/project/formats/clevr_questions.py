@@ -19,7 +19,8 @@ def read(path: Path, document: Any) -> Contents | None:
     if records is None:
         return None
     read_question = partial(_question, default_split=clevr.file_split(document))
-    return Contents(path, questions=read_each(path, records, "question", read_question))
+    questions = read_each(path, records, "question", read_question)
+    return Contents(path, questions=questions, format="CLEVR questions")
 
 
 def _question(record: Record, default_split: str | None) -> QuestionEntry:

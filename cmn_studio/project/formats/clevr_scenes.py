@@ -32,7 +32,8 @@ def read(path: Path, document: Any) -> Contents | None:
     if records is None:
         return None
     read_scene = partial(_scene, default_split=clevr.file_split(document))
-    return Contents(path, scenes=read_each(path, records, "scene", read_scene))
+    scenes = read_each(path, records, "scene", read_scene)
+    return Contents(path, scenes=scenes, format="CLEVR scenes")
 
 
 def _scene(record: Record, default_split: str | None) -> SceneEntry:

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cmn_studio.plugin import Split
-from cmn_studio.project.records import Label, Region
+from cmn_studio.project.records import Label, Region, Size
 
 
 @dataclass(frozen=True, slots=True)
 class ImageEntry:
     path: Path
     content_hash: str
+    size: Size
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +21,7 @@ class SceneEntry:
 
     Labels refer to regions by name; merging may rename both. ``complete`` has the name and arity
     of each fully labelled predicate. An ``exclusive`` one holds for one last argument at most.
+    ``size`` is that of the image on which the boxes were drawn.
     """
 
     image: str
@@ -28,6 +30,7 @@ class SceneEntry:
     labels: Sequence[Label]
     complete: frozenset[tuple[str, int]] = frozenset()
     exclusive: frozenset[str] = frozenset()
+    size: Size | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,9 +44,16 @@ class QuestionEntry:
 
 @dataclass(frozen=True, slots=True)
 class Contents:
-    """All that one file holds, unless it is an image. ``knowledge`` is checked ProbLog text."""
+    """All that one file holds, unless it is an image. ``knowledge`` is checked ProbLog text.
+
+    ``skipped`` has a reason and an example for each thing left out, and ``notes`` the same for
+    each thing assumed or simplified. ``format`` names the file's kind in the report.
+    """
 
     source: Path
     scenes: Sequence[SceneEntry] = ()
     questions: Sequence[QuestionEntry] = ()
     knowledge: str | None = None
+    skipped: Sequence[tuple[str, str]] = ()
+    notes: Sequence[tuple[str, str]] = ()
+    format: str = ""

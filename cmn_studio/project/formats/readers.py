@@ -32,7 +32,7 @@ def _read_json(path: Path) -> Contents | None:
 def _read_prolog(path: Path) -> Contents:
     text = read_text(path)
     read_clauses(text, str(path))
-    return Contents(path, knowledge=text)
+    return Contents(path, knowledge=text, format="Prolog")
 
 
 _READERS: dict[str, Callable[[Path], Contents | None]] = {".json": _read_json, ".pl": _read_prolog}

@@ -11,8 +11,10 @@ from sqlalchemy import select
 from cmn_studio.errors import StudioError
 from cmn_studio.plugin import Split
 from cmn_studio.project import naming
+from cmn_studio.project.formats.entries import ImageEntry
 from cmn_studio.project.history import Change, Fields
 from cmn_studio.project.merging.tally import Tally
+from cmn_studio.project.records import Size
 from cmn_studio.project.schema import InputRow, SampleRow
 
 _INPUT_NAME = "image"
@@ -29,6 +31,8 @@ class Draft:
     split_by_user: bool = False
     sample_id: int = 0
     input_id: int = 0
+    size: Size | None = None
+    size_is_assumed: bool = False
 
     @property
     def location(self) -> str:
@@ -61,10 +65,10 @@ class Catalogue:
     def __iter__(self) -> Iterator[Draft]:
         return (draft for group in self._by_file_name.values() for draft in group)
 
-    def place(self, draft: Draft, path: Path | None, content_hash: str | None) -> None:
+    def place(self, draft: Draft, image: ImageEntry) -> None:
         """Give a new or stored sample its image file."""
         self._by_file_name[draft.file_name].pop(draft, None)
-        draft.path, draft.content_hash = path, content_hash
+        draft.path, draft.content_hash, draft.size = image.path, image.content_hash, image.size
         self._by_file_name[draft.file_name][draft] = None
         self._with_new_image.add(draft)
         self._touch(draft)
@@ -85,7 +89,7 @@ class Catalogue:
         stored = [draft for draft in self._touched | renamed if draft.sample_id]
         new = [draft for draft in self._touched if not draft.sample_id]
         self._change.update(SampleRow, {each.sample_id: _sample_fields(each) for each in stored})
-        placed = [draft for draft in stored if draft in self._with_new_image]
+        placed = [draft for draft in stored if draft in self._touched]
         self._change.update(InputRow, {each.input_id: self._file_fields(each) for each in placed})
         sample_ids = self._change.insert(SampleRow, [_sample_fields(draft) for draft in new])
         inputs = [
@@ -156,6 +160,9 @@ class Catalogue:
             "relative_path": naming.relative_path(self._change.folder, path) if path else None,
             "absolute_path": str(path) if path else None,
             "content_hash": draft.content_hash,
+            "width": draft.size and draft.size[0],
+            "height": draft.size and draft.size[1],
+            "size_is_assumed": draft.size_is_assumed,
         }
 
 
@@ -180,6 +187,8 @@ def _stored_drafts(change: Change) -> list[Draft]:
             row.split_by_user,
             row.sample_id,
             row.id,
+            row.width and (row.width, row.height),
+            bool(row.size_is_assumed),
         )
         for row in rows
     ]

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 from cmn_studio.errors import StudioError
 from cmn_studio.project.formats.entries import ImageEntry
@@ -27,7 +28,7 @@ def _keep_known(
                 tally.skip("images already in the project", draft.name)
             else:
                 tally.added["changed images"] += 1
-            catalogue.place(draft, image.path, image.content_hash)
+            catalogue.place(draft, image)
     return [image for image in images if image.path not in by_path]
 
 
@@ -46,7 +47,7 @@ def _relink_missing(
             lost = missing.get(image.content_hash, [])
             if found := next((d for d in lost if renamed or d.file_name == _name(image)), None):
                 lost.remove(found)
-                catalogue.place(found, image.path, image.content_hash)
+                catalogue.place(found, image)
                 tally.added["relinked images"] += 1
             else:
                 rest.append(image)
@@ -71,7 +72,7 @@ def _link_awaited(
             )
         if fitting:
             del namesakes[fitting[0]]
-            catalogue.place(draft, fitting[0].path, fitting[0].content_hash)
+            catalogue.place(draft, fitting[0])
             tally.added["images"] += 1
     return [image for image in images if image in unclaimed[_name(image)]]
 
@@ -83,10 +84,10 @@ def _add_new(catalogue: Catalogue, images: Sequence[ImageEntry], tally: Tally) -
         key = _name(image), image.content_hash
         if original := originals.get(key):
             tally.skip("copies of images already in the project", str(image.path))
-            catalogue.place(original, original.path, original.content_hash)
+            catalogue.place(original, replace(image, path=original.path or image.path))
         else:
             originals[key] = Draft(image.path.name)
-            catalogue.place(originals[key], image.path, image.content_hash)
+            catalogue.place(originals[key], image)
             tally.added["images"] += 1
 
 

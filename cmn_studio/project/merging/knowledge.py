@@ -22,7 +22,7 @@ def merge_knowledge(
     for file in files:
         if file.knowledge is None:
             continue
-        name = f"{file.source.stem}.pl"
+        name = f"{Path(file.source.name.removesuffix('.gz')).stem}.pl"
         clash = (
             f"{file.source}: the project already has a different knowledge file named {name}; "
             "rename this one to add it, or edit the project's"

@@ -34,6 +34,8 @@ def merge(
         for file in files
         for scene in file.scenes
     ]
+    for draft, scene in scenes:
+        draft.size = draft.size or scene.size
     for file in files:
         for question in file.questions:
             catalogue.resolve(question.image, question.split, file.source)
