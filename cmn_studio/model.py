@@ -18,6 +18,7 @@ from cmn_studio.engine.rules import RuleBase
 from cmn_studio.engine.semantics import MODEL_BUDGET, Budget, check_semantics
 from cmn_studio.engine.warm_up import load_kernels
 from cmn_studio.errors import StudioError
+from cmn_studio.logic.clauses import WORD
 from cmn_studio.logic.program import Program
 from cmn_studio.logic.terms import Struct, Term, arguments, indicator
 from cmn_studio.modules.calls import Weigher, batch_size
@@ -186,7 +187,7 @@ def _refuse_labels_as_terms(query: str, inputs: Mapping[str, Tensor]) -> None:
 
 def _of_sample(sample: int, term: Term) -> Term:
     """The term that reads an input of one sample, where the whole batch is given as one."""
-    if isinstance(term, int | float) or indicator(term) == (MODULE_CALL, 2):
+    if isinstance(term, int | float) or indicator(term) in ((MODULE_CALL, 2), WORD):
         return term
     return Struct(indicator(term)[0], (sample, *arguments(term)))
 

@@ -12,3 +12,8 @@ def counted(number: int, noun: str) -> str:
 def listed(items: Sequence[str]) -> str:
     more = len(items) - _MOST_LISTED
     return "; ".join(items[:_MOST_LISTED]) + (f"; and {more:,} more" if more > 0 else "")
+
+
+def plain_word(word: str) -> str:
+    """One spelling for ``traffic_light``, ``Traffic Light`` and ``traffic light``."""
+    return " ".join(word.replace("_", " ").lower().split()) or word

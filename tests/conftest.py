@@ -7,6 +7,9 @@ from hypothesis import settings
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 # Threads that spin while they wait make torch a hundred times slower on a busy machine.
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+# Pretrained models stay where they are, although the tests' other user folders are private.
+_cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+os.environ.setdefault("HF_HOME", str(_cache / "huggingface"))
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

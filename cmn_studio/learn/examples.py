@@ -1,5 +1,6 @@
 """Training examples, and batches in which each has a circuit of its own."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -15,7 +16,7 @@ from cmn_studio.engine.semantics import Budget
 from cmn_studio.logic.clauses import Neural
 from cmn_studio.logic.terms import variables
 from cmn_studio.modules.calls import Alias, Weigher
-from cmn_studio.modules.situation import REGIONS_INPUT, Labelling, Situation
+from cmn_studio.modules.situation import Labelling, Situation, region_alias
 
 TRAINING_BUDGET = Budget(1 << 15, 4)
 _FLOOR = 1e-30
@@ -88,7 +89,7 @@ class Batch:
         self.examples: list[Example] = []
         """The example behind each log-likelihood."""
         aliases: list[Alias] = []
-        features: list[Tensor] = []
+        inputs: defaultdict[str, list[Tensor]] = defaultdict(list)
         roots: list[int] = []
         circuits, evidence = [], []
         row = root = 0
@@ -97,10 +98,10 @@ class Batch:
             assert inference.circuit
             circuits.append(inference.circuit)
             self.choices += inference.choices
-            aliases += [situation.alias(row)] * len(inference.choices)
-            if situation.features is not None:
-                features.append(situation.features)
-                row += len(situation.features)
+            aliases += [region_alias(situation.regions, row)] * len(inference.choices)
+            for name, tensor in situation.inputs.items():
+                inputs[name].append(tensor)
+            row += len(situation.regions)
             count = len(inference.circuit.roots) - inference.is_conditional
             roots += range(root, root + count)
             evidence += [root + count if inference.is_conditional else -1] * count
@@ -108,9 +109,7 @@ class Batch:
             root += len(inference.circuit.roots)
         self._circuit = concatenate(circuits)
         self._weigher = Weigher(self.choices, aliases)
-        self._inputs = (
-            {REGIONS_INPUT: torch.cat(features)[None].to(self.device)} if features else {}
-        )
+        self._inputs = {k: torch.cat(v)[None].to(self.device) for k, v in inputs.items()}
         self._roots, self._evidence = torch.tensor(roots), torch.tensor(evidence)
         self.is_answer = torch.tensor([example.is_answer for example in self.examples])
 

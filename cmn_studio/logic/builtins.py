@@ -33,6 +33,7 @@ from cmn_studio.logic.terms import (
     variables,
 )
 from cmn_studio.logic.unify import resolve, unifiable, unify
+from cmn_studio.words import plain_word
 
 
 def _equal(left: Argument, right: Argument) -> Rows:
@@ -122,6 +123,17 @@ def _atom_number(name: Argument, number: Argument) -> Rows:
     return [(name, value)] if isinstance(value, int) or math.isfinite(value) else []
 
 
+def _respelling(separator: str) -> Callable[..., Rows]:
+    def respell(word: Argument, _: Argument) -> Rows:
+        if is_unbound(word):
+            raise wrong_argument("a name", word)
+        if isinstance(word, Struct):
+            return []
+        return [(word, plain_word(word).replace(" ", separator) if isinstance(word, str) else word)]
+
+    return respell
+
+
 def _is_list(term: Argument) -> bool:
     """As in ProbLog, a list may end in a variable."""
     items, tail = split_list(term_of(term))
@@ -173,6 +185,8 @@ RELATIONS: dict[Indicator, Callable[..., Rows]] = {
     ("arg", 3): _arg,
     ("compare", 3): _compare,
     ("atom_number", 2): _atom_number,
+    ("plain_word", 2): _respelling(" "),
+    ("snake_word", 2): _respelling("_"),
     **lists.RELATIONS,
 }
 IS: Indicator = ("is", 2)

@@ -5,10 +5,15 @@ from dataclasses import dataclass
 from typing import Literal
 
 from cmn_studio.errors import Position, StudioError
-from cmn_studio.logic.terms import Term, Var, indicator, is_ground, variables
+from cmn_studio.logic.terms import Indicator, Term, Var, arguments, indicator, is_ground, variables
 
 CHOICE_TOLERANCE = 1e-9
 _ROUNDING = 1e-15
+
+WORD: Indicator = ("word", 1)
+"""As a module's argument, the module's own vector for that word."""
+BOX: Indicator = ("box", 1)
+"""As a module's argument in a project, a region's box and the size of its image."""
 
 Learnable = Literal["given", "unknown"]
 """``t(0.3)`` or ``t(_)``."""
@@ -26,6 +31,15 @@ class Neural:
     inputs: tuple[Term, ...]
     output: Term | None = None
     values: Term | None = None
+
+    @property
+    def reads_boxes_only(self) -> bool:
+        """Such a module is geometry: it needs no pixels, and serves labelled boxes too."""
+        return bool(self.inputs) and all(indicator(term) == BOX for term in self.inputs)
+
+    @property
+    def words(self) -> list[Term]:
+        return [arguments(term)[0] for term in self.inputs if indicator(term) == WORD]
 
 
 @dataclass(frozen=True, slots=True, eq=False)

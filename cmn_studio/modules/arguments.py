@@ -1,15 +1,15 @@
 """Where a module's arguments come from, and how to fetch them for many items at once."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from cmn_studio.errors import Position, StudioError
 
-Selector = tuple[float, ...]
+Selector = tuple[float, ...] | tuple[str]
 
 
 class Source(NamedTuple):
@@ -17,6 +17,38 @@ class Source(NamedTuple):
 
     name: str | int | None
     indices: int
+
+
+class Supply(NamedTuple):
+    """What one module's arguments are fetched from, for a batch of ``size``."""
+
+    module: nn.Module
+    inputs: Mapping[str, Tensor]
+    outputs: Sequence[Tensor]
+    size: int
+    device: torch.device
+
+
+class Words:
+    """A ``word(W)`` argument of some items. Only the module knows what a word is to it."""
+
+    def __init__(
+        self, selectors: Sequence[Selector], module: str, position: Position | None
+    ) -> None:
+        self._module, self._position = module, position
+        words = [str(word) for (word,) in selectors]
+        rows = {word: row for row, word in enumerate(dict.fromkeys(words))}
+        self._words = list(rows)
+        self._rows = None if len(rows) == len(words) else [rows[word] for word in words]
+
+    def fetch(self, supply: Supply) -> Tensor:
+        """``[1, items, ...]``, since a word is the same for every sample."""
+        embed: Any = getattr(supply.module, "embed_words", None)
+        if embed is None:
+            message = f"{self._module} is given a word, and so needs a method embed_words(words)"
+            raise StudioError(message, self._position)
+        vectors: Tensor = embed(self._words)
+        return (vectors if self._rows is None else vectors[self._rows])[None]
 
 
 class Argument:
@@ -27,22 +59,17 @@ class Argument:
     ) -> None:
         self._source, self._module, self._position = source, module, position
         self._count = len(selectors)
-        self._largest = [max(column) for column in zip(*selectors, strict=True)]
         self._indices = np.array(selectors).T.copy()
+        self._largest = self._indices.max(axis=1).tolist()
         self._placed: dict[torch.device, Tensor] = {}
         # A run of indices is a view, whose gradient needs no scatter.
         start = int(selectors[0][0]) if source.indices == 1 else 0
         is_run = list(selectors) == [(start + offset,) for offset in range(self._count)]
         self._start = start if is_run else None
 
-    def fetch(
-        self,
-        inputs: Mapping[str, Tensor],
-        outputs: Sequence[Tensor],
-        size: int,
-        device: torch.device,
-    ) -> Tensor:
+    def fetch(self, supply: Supply) -> Tensor:
         """``[batch, items, ...]``."""
+        _, inputs, outputs, size, device = supply
         name, indices = self._source
         if name is None:
             numbers = self._on(device).expand(size, -1)

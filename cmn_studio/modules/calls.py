@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
@@ -13,14 +14,18 @@ from torch import Tensor, nn
 
 from cmn_studio.engine.graph import MODULE_CALL, Choice
 from cmn_studio.engine.intake import Feed, Intake
+from cmn_studio.engine.queries import plain_value
 from cmn_studio.errors import Position, StudioError
-from cmn_studio.logic.clauses import Clause
+from cmn_studio.logic.clauses import WORD, Clause
 from cmn_studio.logic.terms import Struct, Term, arguments, indicator, split_list
-from cmn_studio.modules.arguments import Argument, Selector, Source
+from cmn_studio.modules.arguments import Argument, Selector, Source, Supply, Words
 from cmn_studio.modules.learnable import LearnableWeights
+from cmn_studio.modules.running import Group, Reader, run
 from cmn_studio.syntax.writer import write
 
 Alias = Callable[[Term], Term]
+
+_WORDS = "word", -3
 
 
 class _Item(NamedTuple):
@@ -41,7 +46,7 @@ class _Call:
     rows: dict[_Item, int] = field(default_factory=dict)
     outputs: int | None = None
     """Probabilities per item; None where the output is only passed on."""
-    groups: list[list[Argument]] = field(default_factory=list)
+    groups: list[Group] = field(default_factory=list)
     number: int = 0
     first_column: int = 0
 
@@ -88,10 +93,12 @@ class Weigher:
         outputs: list[Tensor] = []
         parts = []
         for call in self._calls:
-            groups = [
-                [a.fetch(inputs, outputs, size, device) for a in group] for group in call.groups
-            ]
-            outputs.append(output := _run(call, modules, groups, size))
+            if call.module not in modules:
+                given = ", ".join(modules) or "none"
+                message = f"there is no module named {call.module}; the modules given are {given}"
+                raise StudioError(message, call.position)
+            supply = Supply(modules[call.module], inputs, outputs, size, device)
+            outputs.append(output := run(call.groups, supply, call.module, call.position))
             if call.outputs:
                 if (found := output.numel() // (size * len(call.rows))) != call.outputs:
                     fault = f"{found} numbers per item where the clause needs {call.outputs}"
@@ -122,6 +129,9 @@ class Weigher:
             if isinstance(term, int | float):
                 sources.append((type(term).__name__, -1))
                 selectors.append((term + 0,))
+            elif indicator(term) == WORD:
+                sources.append(_WORDS)
+                selectors.append((str(plain_value(arguments(term)[0])),))
             elif type(term) is Struct and indicator(term) == (MODULE_CALL, 2):
                 selectors.append(inner := self._item(term, position, alias))
                 sources.append((f"{inner.call.module} {inner.call.depth} {len(inner.sources)}", -2))
@@ -153,16 +163,16 @@ def _arrange(call: _Call) -> None:
     call.rows = {item: row for row, item in enumerate(ordered)}
     for _, same in groupby(ordered, key=lambda item: item.sources):
         group = list(same)
-        columns = zip(*map(selectors, group), strict=True)
-        sources = map(_source, group[0].sources, group[0].selectors)
-        pairs = zip(sources, columns, strict=True)
-        call.groups.append([Argument(*pair, call.module, call.position) for pair in pairs])
+        readers = list(map(partial(_reader, call), group[0].sources, group[0].selectors))
+        call.groups.append(Group(readers, list(zip(*map(selectors, group), strict=True))))
 
 
-def _source(written: tuple[str, int], selector: Selector | _Item) -> Source:
-    if isinstance(selector, _Item):
-        return Source(selector.call.number, 1)
-    return Source(None, 0) if written[1] < 0 else Source(*written)
+def _reader(call: _Call, written: tuple[str, int], selector: Selector | _Item) -> Reader:
+    if written == _WORDS:
+        return partial(Words, module=call.module, position=call.position)
+    source = Source(None, 0) if written[1] < 0 else Source(*written)
+    source = Source(selector.call.number, 1) if isinstance(selector, _Item) else source
+    return partial(Argument, source, module=call.module, position=call.position)
 
 
 def _intake(
@@ -181,29 +191,6 @@ def _intake(
     columns, signs, bases = np.array(entries, float).reshape(-1, 3).T.copy()
     offsets = np.cumsum([0, *(choice.size for choice in choices)], dtype=np.int32)
     return Intake(choices, offsets, columns.astype(np.int32), signs, bases)
-
-
-def _run(
-    call: _Call, modules: Mapping[str, nn.Module], groups: list[list[Tensor]], size: int
-) -> Tensor:
-    """The output for every item of every sample, ``[batch * items, ...]``."""
-    if call.module not in modules:
-        given = ", ".join(modules) or "none"
-        message = f"there is no module named {call.module}; the modules given are {given}"
-        raise StudioError(message, call.position)
-    args = groups[0]
-    if len(groups) > 1:
-        if len({tuple((arg.shape[2:], arg.dtype) for arg in group) for group in groups}) > 1:
-            # Inputs of different shapes cannot share a call.
-            apart = [
-                _run(call, modules, [group], size).unflatten(0, (size, -1)) for group in groups
-            ]
-            return torch.cat(apart, dim=1).flatten(0, 1)
-        args = [torch.cat(column, dim=1) for column in zip(*groups, strict=True)]
-    output = modules[call.module](*[arg.flatten(0, 1) for arg in args])
-    if not isinstance(output, Tensor) or output.shape[:1] != (size * args[0].shape[1],):
-        raise StudioError(f"{call.module} must return a tensor with a row per item", call.position)
-    return output
 
 
 def batch_size(inputs: Mapping[str, Tensor]) -> int:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import torch
 from torch import Tensor, nn
@@ -12,12 +13,13 @@ from cmn_studio.engine.graph import Choice
 from cmn_studio.engine.ground import Grounder
 from cmn_studio.engine.questions import Posed
 from cmn_studio.errors import StudioError
+from cmn_studio.logic.clauses import BOX
 from cmn_studio.logic.terms import Struct, Term, indicator
 from cmn_studio.modules.calls import Alias, Weigher
 from cmn_studio.modules.devices import threads_for
 from cmn_studio.syntax.writer import write
 
-REGIONS_INPUT = "regions"
+REGIONS_INPUT, BOXES_INPUT = "regions", "boxes"
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ class Labelling:
 
 @dataclass(frozen=True)
 class Situation:
-    """``features`` has a row for each of ``regions``. ``labelling`` overrules the modules.
+    """Each of ``inputs`` has a row for each of ``regions``. ``labelling`` overrules the modules.
 
     Samples with the same regions and facts share ``grounder`` and ``posed``.
     """
@@ -53,7 +55,7 @@ class Situation:
     grounder: Grounder
     posed: dict[str, Posed]
     regions: tuple[str, ...]
-    features: Tensor | None
+    inputs: Mapping[str, Tensor]
     modules: Mapping[str, nn.Module]
     device: torch.device
     labelling: Labelling = Labelling()
@@ -64,15 +66,13 @@ class Situation:
             self.posed[query] = Posed(self.grounder, query)
         return self.posed[query]
 
-    def alias(self, first_row: int = 0) -> Alias:
-        """Each region's name as a row of the one input that holds all features."""
-        rows = enumerate(self.regions, first_row)
-        known: dict[Term, Term] = {name: Struct(REGIONS_INPUT, (row,)) for row, name in rows}
-        return lambda term: known.get(term, term)
+    @property
+    def sees_pixels(self) -> bool:
+        return REGIONS_INPUT in self.inputs
 
     def weights(self, choices: Sequence[Choice]) -> Tensor:
-        inputs = {} if self.features is None else {REGIONS_INPUT: self.features[None]}
-        weigher = Weigher(choices, [self.alias()] * len(choices))
+        inputs = {name: tensor[None] for name, tensor in self.inputs.items()}
+        weigher = region_weigher(tuple(choices), self.regions)
         with threads_for(self.modules.values()):
             weights = weigher(self.modules, inputs, self.device).weights()
         allowed = [self.labelling.allowed(choice) for choice in choices]
@@ -89,6 +89,20 @@ class Situation:
             elif part in self.regions:
                 found.append(str(part))
         return tuple(dict.fromkeys(found))
+
+
+def region_alias(regions: Sequence[str], first_row: int = 0) -> Alias:
+    """Each region's name, and its box, as a row of the input that holds them all."""
+    known: dict[Term, Term] = {}
+    for row, name in enumerate(regions, first_row):
+        known[name] = Struct(REGIONS_INPUT, (row,))
+        known[Struct(BOX[0], (name,))] = Struct(BOXES_INPUT, (row,))
+    return lambda term: known.get(term, term)
+
+
+@lru_cache(maxsize=16)
+def region_weigher(choices: tuple[Choice, ...], regions: tuple[str, ...]) -> Weigher:
+    return Weigher(choices, [region_alias(regions)] * len(choices))
 
 
 def _restricted(weights: Tensor, allowed: list[int] | None) -> Tensor:

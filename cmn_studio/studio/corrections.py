@@ -70,7 +70,7 @@ def read_answer(situation: Situation, posed: Posed, answer: str) -> str:
     if REGION_NAME.fullmatch(answer) and answer not in situation.regions:
         raise StudioError(no_region(answer, situation))
     # Without a module in the proofs, the options are only what is true now.
-    is_open = not options or (situation.features is None and not are_numbers)
+    is_open = not options or (not situation.sees_pixels and not are_numbers)
     if answer and is_open:
         return answer
     raise StudioError(f"{variables[0].name} cannot be {answer!r}; {suggestion(answer, options)}")

@@ -18,7 +18,7 @@ from cmn_studio.logic.terms import Var, arguments, compound, indicator
 from cmn_studio.modules.situation import Labelling
 from cmn_studio.progress import checkpoint, track
 from cmn_studio.project.records import Question, Sample
-from cmn_studio.studio.situations import Situations, labelling_of
+from cmn_studio.studio.situations import Situations
 from cmn_studio.studio.views import Concept, Evaluation, Facts, Outcome, RegionView
 from cmn_studio.syntax.writer import write
 
@@ -85,7 +85,7 @@ def by_sample(questions: Sequence[Question]) -> dict[int, list[Question]]:
 @torch.no_grad()
 def region_views(situations: Situations, sample: Sample, facts: Facts) -> tuple[RegionView, ...]:
     situation, regions = situations.of(sample, facts)
-    labelling = labelling_of(situations.store.annotations(sample.id))
+    labelling = situations.labelling(situations.store.annotations(sample.id))
     choices = module_choices(situation, lambda neural: len(neural.inputs) == 1)
     weights = situation.weights(choices)[0].split([choice.size for choice in choices])
     concepts = defaultdict(list)

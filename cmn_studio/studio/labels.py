@@ -17,6 +17,7 @@ from cmn_studio.logic.terms import (
 from cmn_studio.logic.unify import resolve, unify
 from cmn_studio.project.records import Label
 from cmn_studio.syntax.problog import read_query
+from cmn_studio.words import plain_word
 
 OBJECT = "object"
 
@@ -24,6 +25,16 @@ OBJECT = "object"
 def term_of(label: Label) -> Term:
     values = (Real(value) if isinstance(value, float) else value for value in label.arguments)
     return compound(label.predicate, values)
+
+
+def plainly_spelt(program: Program, fact: Term) -> Term:
+    """Labels keep their spelling, but where a module reads a word, ``Dog`` means ``dog``."""
+    for clause in program.rules.get(indicator(fact), ()):
+        if clause.neural and (words := clause.neural.words):
+            pairs = zip(arguments(clause.heads[0]), arguments(fact), strict=True)
+            args = (plain_word(a) if p in words and isinstance(a, str) else a for p, a in pairs)
+            return compound(indicator(fact)[0], args)
+    return fact
 
 
 def concept_label(program: Program, query: str, answer: str) -> tuple[Label, list[Label]] | None:

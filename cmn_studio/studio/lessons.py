@@ -9,7 +9,7 @@ from cmn_studio.progress import checkpoint, track
 from cmn_studio.project.records import Question, Sample
 from cmn_studio.studio.inspection import by_sample
 from cmn_studio.studio.labels import concept_label
-from cmn_studio.studio.situations import Situations, labelling_of
+from cmn_studio.studio.situations import Situations
 from cmn_studio.studio.supervision import Supervision
 from cmn_studio.words import counted, listed
 
@@ -70,5 +70,5 @@ def _add(
         else:
             lessons.unreachable.append(f"{query} = {answer} on {sample.name}")
     if with_labels and (notes.complete or set(notes.labels) - corrected):
-        example = concept_example(situation, labelling_of(notes))
+        example = concept_example(situation, situations.labelling(notes))
         lessons.imported += [example] if example else []

@@ -11,6 +11,7 @@ from torch import Tensor
 from cmn_studio.errors import MissingInput, StudioError
 from cmn_studio.files import reporting
 from cmn_studio.modules.features import FeatureCache, Perceived
+from cmn_studio.modules.situation import BOXES_INPUT, REGIONS_INPUT
 from cmn_studio.project.boxes import match_boxes
 from cmn_studio.project.records import Box, Region, Sample
 
@@ -43,6 +44,22 @@ def see(cache: FeatureCache, sample: Sample, stored: Sequence[Region], *, missed
         )
     regions = tuple(sorted(rows, key=lambda region: (len(region.name), region.name)))
     return Seen(regions, torch.stack([rows[region] for region in regions]) if rows else None)
+
+
+def inputs_of(sample: Sample, seen: Seen) -> dict[str, Tensor]:
+    """What modules read: each region's box with the image's size, and its features."""
+    if not seen.regions:
+        return {}
+    boxes = torch.tensor([region.box for region in seen.regions], dtype=torch.float32)
+    inputs = {BOXES_INPUT: with_size(boxes[None], [sample])[0]}
+    return inputs if seen.features is None else {**inputs, REGIONS_INPUT: seen.features.float()}
+
+
+def with_size(boxes: Tensor, samples: Sequence[Sample]) -> Tensor:
+    """Boxes ``[samples, regions, 4]`` with two more columns. An unknown size is their extent."""
+    sizes = torch.tensor([sample.inputs[0].size or (0, 0) for sample in samples]).to(boxes)
+    sizes = torch.where(sizes > 0, sizes, boxes[..., 2:].amax(dim=1))
+    return torch.cat([boxes, sizes[:, None].expand(-1, boxes.shape[1], -1)], dim=2)
 
 
 def image_of(sample: Sample) -> Path | None:

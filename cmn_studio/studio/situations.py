@@ -24,8 +24,8 @@ from cmn_studio.project.images import load_image
 from cmn_studio.project.records import Annotations, Region, Sample
 from cmn_studio.project.store import Store
 from cmn_studio.studio.knowledge import Knowledge
-from cmn_studio.studio.labels import OBJECT, term_of
-from cmn_studio.studio.perception import Seen, image_of, see
+from cmn_studio.studio.labels import OBJECT, plainly_spelt, term_of
+from cmn_studio.studio.perception import Seen, image_of, inputs_of, see
 from cmn_studio.studio.views import FACTS, Facts
 
 _KEPT_STEPS = 1_500_000
@@ -42,8 +42,8 @@ class _Groundings:
 
     @cached_property
     def symbolic(self) -> "_Groundings":
-        """For the program without its ``nn`` clauses, whose predicates labels then define."""
-        clauses = [clause for clause in self.program.clauses if not clause.neural]
+        """For the program without the clauses that need pixels, whose predicates labels define."""
+        clauses = [c for c in self.program.clauses if not c.neural or c.neural.reads_boxes_only]
         return _Groundings(Program(clauses, self.program.predicates))
 
     def about(self, facts: tuple[Term, ...]) -> tuple[Grounder, dict[str, Posed]]:
@@ -120,7 +120,7 @@ class Situations:
         if facts == "modules":
             return self._situation(sample, self._with_modules, seen), seen.regions
         known = tuple(fact for fact in self._labelled(notes)[1] if not self._is_neural(fact))
-        situation = self._situation(sample, self._with_modules, seen, known, labelling_of(notes))
+        situation = self._situation(sample, self._with_modules, seen, known, self.labelling(notes))
         return situation, seen.regions
 
     def for_labels(self, sample: Sample) -> tuple[Situation, tuple[Region, ...]]:
@@ -142,12 +142,13 @@ class Situations:
     ) -> Situation:
         names = tuple(region.name for region in seen.regions)
         grounder, posed = groundings.about((*(Struct(REGION[0], (n,)) for n in names), *known))
-        modules = self.modules if groundings is self._with_modules else {}
+        modules = (
+            self.modules if groundings.program.neural_clauses or seen.features is not None else {}
+        )
         image = sample.name if sample else None
         labelling = labelling or Labelling()
-        return Situation(
-            image, grounder, posed, names, seen.features, modules, self.device, labelling
-        )
+        inputs = inputs_of(sample, seen) if sample else {}
+        return Situation(image, grounder, posed, names, inputs, modules, self.device, labelling)
 
     def _labelled(self, notes: Annotations) -> tuple[tuple[Region, ...], tuple[Term, ...]]:
         """The regions that people have vouched for, and the facts that labels give of them."""
@@ -165,12 +166,13 @@ class Situations:
             if region.name not in denied and (region.name in mentioned or not region.detected)
         )
         objects = [Struct(OBJECT, (region.name,)) for region in regions]
-        facts = [fact for fact in map(term_of, true) if denied.isdisjoint(arguments(fact))]
+        terms = (plainly_spelt(self.program, term_of(label)) for label in true)
+        facts = [fact for fact in terms if denied.isdisjoint(arguments(fact))]
         return regions, tuple(dict.fromkeys([*objects, *facts]))
+
+    def labelling(self, notes: Annotations) -> Labelling:
+        truths = {plainly_spelt(self.program, term_of(x)): x.holds for x in notes.labels}
+        return Labelling(truths, notes.complete)
 
     def _is_neural(self, fact: Term) -> bool:
         return any(clause.neural for clause in self.program.predicates.get(indicator(fact), ()))
-
-
-def labelling_of(notes: Annotations) -> Labelling:
-    return Labelling({term_of(label): label.holds for label in notes.labels}, notes.complete)

@@ -27,6 +27,10 @@ class RegionView:
     name: str
     box: Box
     concepts: tuple[Concept, ...]
+    presence: float = 1.0
+    """The probability that it is an object at all."""
+    caption: str = ""
+    """Its likeliest name, where modules read words."""
 
 
 @dataclass(frozen=True, slots=True)
