@@ -7,8 +7,16 @@ from typing import Any
 from cmn_studio.errors import StudioError
 from cmn_studio.project.formats import clevr
 from cmn_studio.project.formats.clevr_programs import translate
-from cmn_studio.project.formats.entries import Contents, QuestionEntry
-from cmn_studio.project.formats.json_values import Record, optional, read_each, shown
+from cmn_studio.project.formats.entries import Contents, QuestionEntry, SceneEntry
+from cmn_studio.project.formats.json_values import (
+    Record,
+    numbers,
+    optional,
+    read_each,
+    required,
+    shown,
+)
+from cmn_studio.project.records import Region
 from cmn_studio.syntax.problog import read_query
 
 _TRUTH_WORDS = {"true": "yes", "false": "no"}
@@ -20,7 +28,24 @@ def read(path: Path, document: Any) -> Contents | None:
         return None
     read_question = partial(_question, default_split=clevr.file_split(document))
     questions = read_each(path, records, "question", read_question)
-    return Contents(path, questions=questions, format="CLEVR questions")
+    scenes = _scenes(path, records, questions)
+    return Contents(path, scenes=scenes, questions=questions, format="CLEVR questions")
+
+
+def _scenes(path: Path, records: list[Record], questions: list[QuestionEntry]) -> list[SceneEntry]:
+    """The boxes that an exported question carries, where it names a region."""
+    pairs = zip(questions, records, strict=True)
+    boxed = {q.image: r["regions"] for q, r in pairs if isinstance(r.get("regions"), list)}
+    return [
+        SceneEntry(image, None, read_each(path, regions, f"{image}: region", _region), ())
+        for image, regions in boxed.items()
+    ]
+
+
+def _region(record: Record) -> Region:
+    left, top, right, bottom = numbers(record, "bbox", 4)
+    detected = record.get("detected") is True
+    return Region(required(record, str, "name"), (left, top, right, bottom), detected)
 
 
 def _question(record: Record, default_split: str | None) -> QuestionEntry:
@@ -32,7 +57,8 @@ def _question(record: Record, default_split: str | None) -> QuestionEntry:
         raise StudioError(f"{error} (in {shown(text or image)})") from None
     if not text and not query:
         raise StudioError('it needs a "question", a "program" or a "query"')
-    return QuestionEntry(image, split, text, query, _answer(record.get("answer")))
+    spelt = optional(record, str, "answer") if record.get("answer_as_spelt") else None
+    return QuestionEntry(image, split, text, query, spelt or usual_answer(record.get("answer")))
 
 
 def _query(record: Record) -> str | None:
@@ -43,7 +69,7 @@ def _query(record: Record) -> str | None:
     return translate(program) if program else None
 
 
-def _answer(value: Any) -> str | None:
+def usual_answer(value: Any) -> str | None:
     if isinstance(value, list | dict):
         raise StudioError(f'"answer" must be one value, not {shown(value)}')
     if isinstance(value, float) and value.is_integer():
