@@ -1,0 +1,52 @@
+"""Checks the boxes that a user draws, moves or deletes, and stores them."""
+
+import math
+from collections.abc import Sequence
+
+from cmn_studio.errors import StudioError
+from cmn_studio.project import regions
+from cmn_studio.project.boxes import clipped
+from cmn_studio.project.images import load_image
+from cmn_studio.project.records import Box, Region, Sample
+from cmn_studio.studio.perception import image_of
+from cmn_studio.studio.situations import Situations
+
+
+def draw_box(situations: Situations, sample: Sample, box: Box, name: str | None) -> str:
+    word = " ".join((name or "").split()) or None
+    return regions.add_region(situations.store, sample.id, _within(sample, box), word)
+
+
+def move_box(situations: Situations, sample: Sample, region: str, box: Box) -> None:
+    moved = Region(region, _within(sample, box))
+    regions.move_region(situations.store, sample.id, moved, _seen(situations, sample, region))
+
+
+def delete_box(situations: Situations, sample: Sample, region: str) -> None:
+    regions.delete_region(situations.store, sample.id, region, _seen(situations, sample, region))
+
+
+def _seen(situations: Situations, sample: Sample, region: str) -> Sequence[Region]:
+    """The detections, if ``region`` can only be one of them. A stored box needs no model."""
+    stored = situations.store.annotations(sample.id).regions
+    if any(each.name == region for each in stored) or not situations.features:
+        return ()
+    return situations.of(sample, "modules")[1]
+
+
+def _within(sample: Sample, box: Box) -> Box:
+    if len(box) != 4 or not all(map(math.isfinite, box)):
+        raise StudioError(f"a box is four numbers: left, top, right, bottom; not {box}")
+    width, height = _size(sample)
+    left, top, right, bottom = inside = clipped(box, (width, height))
+    if left == right or top == bottom:
+        raise StudioError(f"the box has no area within {sample.name}, which is {width} x {height}")
+    return inside
+
+
+def _size(sample: Sample) -> tuple[int, int]:
+    if size := sample.inputs[0].size:
+        return size
+    if path := image_of(sample):
+        return load_image(path).size
+    raise StudioError(f"the image {sample.name} is missing: import it before editing its boxes")
