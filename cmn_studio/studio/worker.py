@@ -29,7 +29,7 @@ from cmn_studio.studio.worker_messages import (
 CLOSING_SECONDS = 3.0
 SAVING_SECONDS = 60.0
 DURABLE_RETRIES = 5
-_NOT_REPEATED = ("fine_tune", "import_paths")
+_NOT_REPEATED = ("fine_tune", "import_paths", "retrieve")
 
 Listener = Callable[[Reply | Died], None]
 

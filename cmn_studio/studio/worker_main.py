@@ -30,6 +30,7 @@ from cmn_studio.studio.worker_operations import Operator
 PROGRESS_SECONDS = 0.05
 GIVE_WAY_SECONDS = 0.3
 SWITCH_SECONDS = 0.001
+_BUSY = "another command is still changing the project"
 
 
 @dataclass
@@ -89,7 +90,7 @@ class Server:
         try:
             with watched_by(Watcher(lambda progress: self._report(job, progress), job.cancelled)):
                 checkpoint()
-                return Finished(request.id, operator.run(request.call))
+                return Finished(request.id, self._run_beside_imports(job, operator))
         except Cancelled:
             return Dropped(request.id)
         except StudioError as error:
@@ -101,6 +102,18 @@ class Server:
             traceback.print_exc()
             what = f"{type(error).__name__}: {error}"
             return Failed(request.id, StudioError(f"{request.call.operation} failed with {what}"))
+
+    def _run_beside_imports(self, job: Job, operator: Operator) -> object:
+        """A large import holds the database for longer than a command waits for it."""
+        call = job.request.call
+        while True:
+            imports = self._jobs_in(Lane.FILES) if call.durable else []
+            try:
+                return operator.run(call)
+            except StudioError as error:
+                if not imports or _BUSY not in error.message:
+                    raise
+                imports[0].ended.wait()
 
     def _report(self, job: Job, progress: Progress) -> None:
         now = time.monotonic()

@@ -20,18 +20,22 @@ class Lane(Enum):
     ANALYSIS = "analysis"
     EVALUATION = "evaluation"
     TRAINING = "training"
+    FILES = "files"
+    PERCEPTION = "perception"
+    RETRIEVAL = "retrieval"
 
     @property
     def newest_wins(self) -> bool:
         """Whether a request cancels the earlier ones for the same operation."""
-        return self not in (Lane.EDITS, Lane.TRAINING)
+        return self not in (Lane.EDITS, Lane.TRAINING, Lane.FILES)
 
     @property
     def gives_way_to(self) -> tuple["Lane", ...]:
         """Lanes share one interpreter, so long work pauses for whatever the user waits on."""
         if self is Lane.EVALUATION:
             return (Lane.QUERIES, Lane.TRAINING)
-        return (Lane.QUERIES,) if self in (Lane.ANALYSIS, Lane.TRAINING) else ()
+        long = (Lane.ANALYSIS, Lane.TRAINING, Lane.PERCEPTION, Lane.RETRIEVAL)
+        return (Lane.QUERIES,) if self in long else ()
 
 
 @dataclass(frozen=True)

@@ -12,12 +12,18 @@ from cmn_studio.progress import Progress, checkpoint, report
 from cmn_studio.project import commands
 from cmn_studio.project.records import Question
 from cmn_studio.project.store import Store
+from cmn_studio.studio import worker_photos
 from cmn_studio.studio.project import Project
 from cmn_studio.studio.worker_faults import at_its_cause
 from cmn_studio.studio.worker_messages import Begun, Call, Lane
 from cmn_studio.studio.worker_views import Catalogue, Opening, Overview
 
-_ONCE_ONLY = ("correct", "delete_correction", "delete_query", "keep", "undo", "redo")
+_WITH_TORCH = ("correct", "draw_box", "move_box", "delete_box", "export")
+"""The operations that load torch although their lane does not reason."""
+_ONCE_ONLY = (
+    *("correct", "delete_correction", "delete_query", "keep", "undo", "redo"),
+    *("draw_box", "delete_box"),
+)
 """Edits that would act again, or fail, if they were repeated."""
 
 _loading = Lock()
@@ -42,7 +48,7 @@ class Operator:
         if call.operation == "create":
             return Project.create(call.folder, *call.arguments).close()
         project = self._open(call.folder)
-        if call.lane not in (Lane.EDITS, Lane.READS) or call.operation == "correct":
+        if call.lane not in (Lane.EDITS, Lane.READS, Lane.FILES) or call.operation in _WITH_TORCH:
             _load_libraries(project)
         if call.operation in _ONCE_ONLY and not _begin(call, project.store):
             return None
@@ -95,7 +101,8 @@ def _kept_for_good() -> Iterator[None]:
 def opening(project: Project, settings: Sequence[str]) -> Opening:
     store = project.store
     kept = {key: value for key in settings if (value := store.setting(key)) is not None}
-    return Opening(overview(store) or Overview(), catalogue(store), project.template.tour, kept)
+    tour, has_backbone = project.template.tour, project.template.load_backbone is not None
+    return Opening(overview(store) or Overview(), catalogue(store), tour, kept, has_backbone)
 
 
 def overview(store: Store, known: object = None) -> Overview | None:
@@ -168,6 +175,8 @@ def problems(project: Project, drafts: Mapping[str, str]) -> list[StudioError]:
 
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "opening": opening,
+    "perceive_one": worker_photos.perceive_one,
+    "retrieve": worker_photos.retrieve,
     "predictions": predictions,
     "problems": problems,
 }
@@ -175,6 +184,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
 _COMMANDS: dict[str, Callable[..., Any]] = {
     "overview": overview,
     "catalogue": catalogue,
+    "stored_boxes": worker_photos.stored_boxes,
     "questions": Store.questions,
     "set_setting": Store.set_setting,
     "undo": Store.undo,

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from cmn_studio.plugin import Split, TourStop
-from cmn_studio.project.records import WeightsVersion
+from cmn_studio.project.records import Box, WeightsVersion
 
 
 @dataclass(frozen=True)
@@ -45,3 +45,18 @@ class Opening:
     catalogue: Catalogue = Catalogue()
     tour: tuple[TourStop, ...] = ()
     settings: Mapping[str, Any] = field(default_factory=dict)
+    has_backbone: bool = False
+
+
+@dataclass(frozen=True)
+class StoredBox:
+    """A box that was drawn, moved or imported, or else a detection that is ``denied``."""
+
+    name: str
+    box: Box
+    words: tuple[str, ...]
+    denied: bool = False
+
+    @property
+    def caption(self) -> str:
+        return ", ".join(self.words)

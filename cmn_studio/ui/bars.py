@@ -10,6 +10,7 @@ from cmn_studio.studio.views import FACTS
 from cmn_studio.ui import wording
 from cmn_studio.ui.actions import Actions
 from cmn_studio.ui.state.studio import Studio
+from cmn_studio.ui.style.icons import set_icon
 from cmn_studio.ui.widgets.controls import (
     Choice,
     ElidedLabel,
@@ -21,6 +22,7 @@ from cmn_studio.ui.widgets.controls import (
 
 MESSAGE_MILLISECONDS = 8000
 TASK_MILLISECONDS = 100
+PROGRESS_STEPS = 1000
 
 _FACTS_TIP = (
     "Where facts about images come from: the modules alone, the stored labels alone, "
@@ -39,7 +41,9 @@ class ToolBar(QToolBar):
         self.setMovable(False)
         self.setIconSize(QSize(16, 16))
         self.toggleViewAction().setVisible(False)
-        self.modes = {name: action_button(actions[name]) for name in ("inspect", "train")}
+        self.modes = {
+            name: action_button(actions[name]) for name in ("inspect", "gallery", "train")
+        }
         for mode in self.modes.values():
             mode.setObjectName("mode")
             mode.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
@@ -73,7 +77,7 @@ class ToolBar(QToolBar):
 
 
 class StatusBar(QStatusBar):
-    def __init__(self, studio: Studio) -> None:
+    def __init__(self, studio: Studio, actions: Actions) -> None:
         super().__init__()
         self._studio = studio
         self.setSizeGripEnabled(False)
@@ -85,7 +89,10 @@ class StatusBar(QStatusBar):
         self.progress.setAccessibleName("Progress")
         self.cancel = icon_button("close", "Cancel (Esc)", studio.cancel)
         self.saved = Label(tone="muted")
-        parts = (self.facts, self.message, self.activity, self.progress, self.cancel, self.saved)
+        self.background = Label(tone="muted")
+        self.pause = icon_button("pause", "Pause or resume (P)", actions["background"].trigger)
+        task = (self.activity, self.progress, self.cancel)
+        parts = (self.facts, self.message, *task, self.background, self.pause, self.saved)
         holder = QWidget()
         holder.setLayout(row(*parts, margins=(8, 0, 8, 0), gap=12))
         holder.setFixedHeight(self.cancel.sizeHint().height())
@@ -101,6 +108,7 @@ class StatusBar(QStatusBar):
             studio.link.tasks_changed,
             studio.knowledge.drafts_changed,
             studio.training.changed,
+            studio.perception.changed,
         ):
             signal.connect(self._schedule)
         self._follow()
@@ -117,6 +125,7 @@ class StatusBar(QStatusBar):
     def _follow(self) -> None:
         self.facts.say("   ·   ".join(self._facts()))
         self._show_task()
+        self._show_background()
         studio = self._studio
         conflicted = any(draft.conflicted for draft in studio.knowledge.drafts.values())
         if studio.workspace.save_failed or conflicted:
@@ -144,6 +153,15 @@ class StatusBar(QStatusBar):
             facts.append(wording.counted(corrections, "correction"))
         return facts
 
+    def _show_background(self) -> None:
+        perception, total = self._studio.perception, len(self._studio.workspace.row_of)
+        left = 0 if perception.error else len(perception.pending or ())
+        paused = " (paused)" if perception.is_paused else ""
+        self.background.say(f"Regions found in {total - left:,} of {total:,} images{paused}")
+        set_icon(self.pause, "play-outline" if perception.is_paused else "pause")
+        for widget in (self.background, self.pause):
+            widget.setVisible(bool(left))
+
     def _show_task(self) -> None:
         tasks = self._studio.link.titled()
         for widget in (self.activity, self.progress, self.cancel):
@@ -151,5 +169,7 @@ class StatusBar(QStatusBar):
         if tasks:
             title, progress = tasks[-1].title or "", tasks[-1].progress
             self.activity.say(wording.sentence(progress.activity) if progress else title)
-            self.progress.setMaximum(progress.total if progress else 0)
-            self.progress.setValue(progress.done if progress else 0)
+            # In shares, since a download's bytes overflow the bar's integers.
+            share = progress.done / progress.total if progress and progress.total else None
+            self.progress.setMaximum(0 if share is None else PROGRESS_STEPS)
+            self.progress.setValue(round((share or 0) * PROGRESS_STEPS))

@@ -1,4 +1,4 @@
-"""The two strips above the panels: the tour, and notices that must not be missed."""
+"""The strips above the panels: the tour, and notices that must not be missed."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QSizePolicy
@@ -72,6 +72,35 @@ class TourCard(QFrame):
         self.hide()
 
 
+class ModelNotice(QFrame):
+    """Stands for as long as the model cannot be had, however many images wait for it."""
+
+    def __init__(self, studio: Studio) -> None:
+        super().__init__()
+        self._perception = studio.perception
+        self.setObjectName("notice")
+        self.setAccessibleName("Notice about the model")
+        self.text = _notice_text()
+        self.retry = button("Try Again", self._perception.retry)
+        layout = row(self.text, self.retry, margins=(10, 5, 6, 5))
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+        self.hide()
+        self._perception.changed.connect(self._follow)
+
+    def _follow(self) -> None:
+        error = self._perception.error
+        self.text.say(wording.sentence(wording.located(error)) if error else "")
+        self.setVisible(error is not None)
+
+
+def _notice_text() -> Label:
+    text = Label(wrap=True)
+    text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+    text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    return text
+
+
 class Notice(QFrame):
     """Stays until it is dismissed. A second notice joins the first instead of hiding it."""
 
@@ -80,9 +109,7 @@ class Notice(QFrame):
         self._messages: list[str] = []
         self.setObjectName("notice")
         self.setAccessibleName("Notice")
-        self.text = Label(wrap=True)
-        self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.text = _notice_text()
         self.dismiss = icon_button("close", "Dismiss", self.clear)
         layout = row(self.text, self.dismiss, margins=(10, 5, 6, 5))
         layout.setStretch(0, 1)

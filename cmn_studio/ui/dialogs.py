@@ -8,12 +8,13 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QFormLayout, QLineEdit, QWid
 
 from cmn_studio.errors import StudioError
 from cmn_studio.plugin import load_template, template_names
-from cmn_studio.ui.places import IMAGE_FOLDER_TEMPLATE, Destination
+from cmn_studio.ui import places
+from cmn_studio.ui.places import Destination
 from cmn_studio.ui.state.training import Training
 from cmn_studio.ui.widgets.controls import Choice, Label, button, column, icon_button, row
 
 
-class _Dialog(QDialog):
+class Dialog(QDialog):
     def __init__(self, parent: QWidget, title: str, verb: str) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
@@ -34,7 +35,7 @@ class _Dialog(QDialog):
 def ask_text(
     parent: QWidget, title: str, prompt: str, then: Callable[[str], object], text: str = ""
 ) -> None:
-    dialog = _Dialog(parent, title, title.split()[0])
+    dialog = Dialog(parent, title, title.split()[0])
     field = QLineEdit(text)
     field.setAccessibleName(prompt)
     field.selectAll()
@@ -58,7 +59,11 @@ def ask_paths(
     dialog.open()
 
 
-class OpenRunDialog(_Dialog):
+def typed_path(text: str) -> Path:
+    return Path.home() / text.strip().removeprefix("~/")
+
+
+class OpenRunDialog(Dialog):
     """Stands between the user and whatever would lose a run. ``leave`` is that step."""
 
     def __init__(self, parent: QWidget, training: Training, leave: Callable[[], object]) -> None:
@@ -92,13 +97,13 @@ class OpenRunDialog(_Dialog):
         self._leave()
 
 
-class NewProjectDialog(_Dialog):
+class NewProjectDialog(Dialog):
     def __init__(self, parent: QWidget, then: Callable[[Destination], object]) -> None:
         super().__init__(parent, "New Project", "Create")
         self.folder = QLineEdit(str(Path.home() / "cmn-project"))
         self.folder.setAccessibleName("Folder of the new project")
         self.template = Choice("Template")
-        self.template.set_items(template_names(), IMAGE_FOLDER_TEMPLATE)
+        self.template.set_items(template_names(), places.IMAGE_FOLDER_TEMPLATE)
         self._summary = Label(tone="muted", wrap=True)
         self._summary.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._summary.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
@@ -113,8 +118,7 @@ class NewProjectDialog(_Dialog):
         self.folder.setFocus()
 
     def _path(self) -> Path:
-        text = self.folder.text().strip()
-        return Path.home() / (text[2:] if text.startswith("~/") else text)
+        return typed_path(self.folder.text())
 
     def _browse(self) -> None:
         def place(parents: list[Path]) -> None:

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit
 
-from cmn_studio.plugin import Split
-from cmn_studio.ui import dialogs, places
+from cmn_studio.ui import dialogs
 from cmn_studio.ui.actions import Command, Menu
 from cmn_studio.ui.learning_menus import correct_menu, train_menu
+from cmn_studio.ui.photo_menus import boxes_menu, file_menu, gallery_commands
 from cmn_studio.ui.style import theme
 
 if TYPE_CHECKING:
@@ -19,40 +19,8 @@ if TYPE_CHECKING:
 
 
 def menus(window: MainWindow) -> list[Menu]:
-    builders = (_file, _edit, _view, _go, _query, correct_menu, train_menu, _help)
+    builders = (file_menu, _edit, _view, _go, _query, boxes_menu, correct_menu, train_menu, _help)
     return [build(window) for build in builders]
-
-
-def _file(window: MainWindow) -> Menu:
-    workspace = window.studio.workspace
-
-    def new() -> None:
-        dialogs.NewProjectDialog(window, window.open_project).open()
-
-    def choose() -> None:
-        dialogs.ask_paths(window, "Open", lambda paths: window.open_path(paths[0]), folder=True)
-
-    def importing(name: str, title: str, key: str, split: Split | None = None) -> Command:
-        folder = name != "import_files"
-        then = partial(workspace.import_paths, split=split)
-        run = partial(dialogs.ask_paths, window, title.rstrip("…"), then, folder=folder)
-        icon = "" if split else "folder-plus-outline" if folder else "file-plus-outline"
-        return Command(name, title, run, (key,) if key else (), icon, lambda: workspace.folder)
-
-    entries = [
-        Command("new", "New Project…", new, ("Ctrl+N",), "plus-box-outline"),
-        Command(
-            "open", "Open Project or Image Folder…", choose, ("Ctrl+O",), "folder-open-outline"
-        ),
-        Command("demo", "Open the Demo", lambda: window.open_project(places.demo())),
-        None,
-        importing("import_files", "Import Files…", "Ctrl+I"),
-        importing("import_folder", "Import Folder…", "Ctrl+Shift+I"),
-        importing("import_test", "Import Folder as Held-Out Test Set…", "", "test"),
-        None,
-        Command("quit", "Quit", window.close, ("Ctrl+Q",)),
-    ]
-    return Menu("&File", entries)
 
 
 def _edit(window: MainWindow) -> Menu:
@@ -114,6 +82,7 @@ def _view(window: MainWindow) -> Menu:
     entries = [
         mode("inspect", "Inspect", "Ctrl+1", "magnify"),
         mode("train", "Train", "Ctrl+2", "chart-line"),
+        mode("gallery", "Gallery", "G", "view-grid-outline"),
         None,
         panel("images", "Filter Images", "Ctrl+F"),
         panel("query", "Query", "Ctrl+L"),
@@ -151,7 +120,7 @@ def _go(window: MainWindow) -> Menu:
     studio, selection = window.studio, window.studio.selection
     moves = [
         ("image", "AD", studio.images.step, lambda: studio.inspection.image),
-        ("region", "WS", selection.move_region, lambda: studio.inspection.regions),
+        ("region", "WS", studio.boxes.step, lambda: studio.boxes.shown),
         ("step", ",.", selection.move_step, lambda: selection.steps),
     ]
     entries: list[Command | None] = []
@@ -197,6 +166,7 @@ def _query(window: MainWindow) -> Menu:
             "play-outline",
             has_query,
         ),
+        *gallery_commands(window),
         Command("add_node", "Add Node…\tTab", add_node, (), "plus", lambda: workspace.folder),
         None,
         Command("save_query", "Save Query…", save, ("Ctrl+S",), "bookmark-plus-outline", has_query),

@@ -2,7 +2,8 @@
 
 import hashlib
 import os
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import platformdirs
@@ -11,7 +12,8 @@ from cmn_studio.errors import StudioError
 from cmn_studio.project.layout import DATABASE
 
 APPLICATION = "cmn-studio"
-IMAGE_FOLDER_TEMPLATE = "clevr"
+IMAGE_FOLDER_TEMPLATE = "photos"
+LOOSE_PHOTOS = "My photos"
 
 
 @dataclass(frozen=True)
@@ -20,11 +22,12 @@ class Destination:
 
     folder: Path
     template: str | None = None
-    images: Path | None = None
+    images: tuple[Path, ...] = ()
 
     @property
     def title(self) -> str:
-        return (self.images or self.folder).name
+        is_of_folder = self.folder.parent == data_folder() / "folders"
+        return self.folder.name.rpartition("-")[0] if is_of_folder else self.folder.name
 
 
 def data_folder() -> Path:
@@ -60,8 +63,23 @@ def of_path(path: Path) -> Destination:
         raise StudioError(f"{path} is neither a project nor a folder of images")
     key = hashlib.sha256(os.fsencode(folder)).hexdigest()[:10]
     project = data_folder() / "folders" / f"{folder.name[:40]}-{key}"
-    return _own(project, IMAGE_FOLDER_TEMPLATE, folder)
+    return _own(project, IMAGE_FOLDER_TEMPLATE, (folder,))
 
 
-def _own(folder: Path, template: str, images: Path | None = None) -> Destination:
+def of_drop(paths: Sequence[Path], open_project: Path | None) -> Destination | None:
+    """None if the paths belong in the open project. Photos never belong in the demo."""
+    if is_project(paths[0]) or paths[0].name == DATABASE:
+        return of_path(paths[0])
+    from cmn_studio.project.images import IMAGE_SUFFIXES  # Pillow would delay the worker's start.
+
+    folders = [path for path in paths if path.is_dir()]
+    has_images = folders or any(path.suffix.lower() in IMAGE_SUFFIXES for path in paths)
+    if open_project and not (has_images and open_project == demo().folder):
+        return None
+    if len(folders) == 1:
+        return replace(of_path(folders[0]), images=tuple(paths))
+    return _own(data_folder() / LOOSE_PHOTOS, IMAGE_FOLDER_TEMPLATE, tuple(paths))
+
+
+def _own(folder: Path, template: str, images: tuple[Path, ...] = ()) -> Destination:
     return Destination(folder, None if is_project(folder) else template, images)

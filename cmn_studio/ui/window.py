@@ -12,7 +12,7 @@ from cmn_studio.plugin import resource
 from cmn_studio.ui import places
 from cmn_studio.ui.actions import Actions
 from cmn_studio.ui.bars import StatusBar, ToolBar
-from cmn_studio.ui.cards import Notice, TourCard
+from cmn_studio.ui.cards import ModelNotice, Notice, TourCard
 from cmn_studio.ui.dialogs import OpenRunDialog
 from cmn_studio.ui.menus import menus
 from cmn_studio.ui.state.studio import Studio
@@ -39,10 +39,11 @@ class MainWindow(QMainWindow):
         self.commands = Actions(self, menus(self))
         self.workbench = Workbench(studio, self.commands)
         self.tour, self.notice = TourCard(studio), Notice()
-        self.tools, self.status = ToolBar(studio, self.commands), StatusBar(studio)
+        self.model_notice = ModelNotice(studio)
+        self.tools, self.status = ToolBar(studio, self.commands), StatusBar(studio, self.commands)
         self.addToolBar(self.tools)
         self.setStatusBar(self.status)
-        layout = column(self.tour, self.notice)
+        layout = column(self.tour, self.notice, self.model_notice)
         layout.addWidget(self.workbench, 1)
         self.setCentralWidget(frame("centre", layout))
         # Editors and canvases would swallow dropped files, which are the window's to import.
@@ -90,11 +91,14 @@ class MainWindow(QMainWindow):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        paths = _local_paths(event.mimeData())
-        if self.studio.workspace.folder is None or places.is_project(paths[0]):
-            self.open_path(paths[0])
-        else:
-            self.studio.workspace.import_paths(paths)
+        paths, workspace = _local_paths(event.mimeData()), self.studio.workspace
+        try:
+            if destination := places.of_drop(paths, workspace.folder):
+                self.open_project(destination)
+            else:
+                workspace.import_paths(paths)
+        except StudioError as error:
+            self.notice.say(str(error))
         event.acceptProposedAction()
 
     def closeEvent(self, event: QCloseEvent) -> None:
@@ -129,6 +133,10 @@ class MainWindow(QMainWindow):
             studio.selection.concept_changed,
             studio.knowledge.drafts_changed,
             studio.training.changed,
+            studio.picture.changed,
+            studio.boxes.changed,
+            studio.perception.changed,
+            studio.retrieval.changed,
             self.workbench.currentChanged,
         ):
             signal.connect(self.commands.refresh)
@@ -136,6 +144,8 @@ class MainWindow(QMainWindow):
     def _enter_project(self) -> None:
         workspace = self.studio.workspace
         self.notice.clear()
+        if self.mode == "gallery":
+            self.set_mode("inspect")
         self.setWindowTitle(f"{workspace.title} – {TITLE}")
         self._preferences.setValue("last_project", str(workspace.folder))
 

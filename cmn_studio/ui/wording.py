@@ -2,11 +2,12 @@
 
 import html
 import math
+from collections.abc import Mapping
 from pathlib import PurePath
 
 from cmn_studio.errors import StudioError
 from cmn_studio.explain.views import Answer
-from cmn_studio.studio.views import Concept
+from cmn_studio.studio.views import Concept, Hit
 
 
 def probability(value: float) -> str:
@@ -18,20 +19,20 @@ def probability(value: float) -> str:
     return f"{value:.3f}"
 
 
-def is_unbounded(answer: Answer) -> bool:
+def is_unbounded(answer: Answer | Hit) -> bool:
     """Whether it is an approximation whose interval says nothing."""
     return not answer.exact and answer.low <= 0 and answer.high >= 1
 
 
-def estimate(answer: Answer) -> str:
+def estimate(answer: Answer | Hit) -> str:
     """An inexact number comes with its interval, rounded outwards, or else is marked ≈."""
     if is_unbounded(answer):
         return f"≈ {probability(answer.probability)}"
     if not answer.exact:
         low, high = math.floor(answer.low * 1000) / 1000, math.ceil(answer.high * 1000) / 1000
         return f"{probability(answer.probability)} [{low:.3f}, {high:.3f}]"
-    if answer.probability == 0 and answer.log_probability is not None:
-        return f"1e{round(answer.log_probability / math.log(10))}"
+    if answer.probability == 0 and answer.rank > -math.inf:
+        return f"1e{round(answer.rank / math.log(10))}"
     return probability(answer.probability)
 
 
@@ -46,6 +47,10 @@ def belief(concept: Concept, *, corrected: bool) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + ("" if count == 1 else "s")
+
+
+def tally(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{kind}: {count:,}" for kind, count in counts.items() if count)
 
 
 def sentence(text: str) -> str:

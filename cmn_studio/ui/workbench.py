@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from cmn_studio.ui.actions import Actions
 from cmn_studio.ui.panels.answers import AnswersPanel
 from cmn_studio.ui.panels.blame import GradientPanel, SuspectsPanel
+from cmn_studio.ui.panels.gallery import GalleryPanel
 from cmn_studio.ui.panels.image import ImagePanel
 from cmn_studio.ui.panels.images import ImagesPanel
 from cmn_studio.ui.panels.knowledge import KnowledgePanel
@@ -44,13 +45,21 @@ class Workbench(QStackedWidget):
         self.weights = WeightsPanel(studio)
         self.curves = CurvesPanel(studio)
         self.outcome = OutcomePanel(studio, actions)
+        self.gallery = GalleryPanel(studio, actions)
         self._scene = QWidget()
-        self.modes = {"inspect": self._inspect_page(), "train": self._train_page()}
+        self.modes = {
+            "inspect": self._inspect_page(),
+            "train": self._train_page(),
+            "gallery": self.gallery,
+        }
         for page in self.modes.values():
             self.addWidget(page)
         # Without images, their room goes to the query and the knowledge.
         workspace = studio.workspace
-        workspace.samples_changed.connect(lambda: self._scene.setVisible(bool(workspace.row_of)))
+        for signal in (workspace.samples_changed, workspace.preview_changed):
+            signal.connect(
+                lambda: self._scene.setVisible(bool(workspace.row_of or workspace.preview))
+            )
 
     def reveal(self, name: str) -> QWidget:
         """Brings a panel forward by its attribute's name, and returns it."""
@@ -67,6 +76,7 @@ class Workbench(QStackedWidget):
         fields: dict[str, QWidget] = {
             "images": self.images.filter,
             "query": self.query.text,
+            "gallery": self.gallery.view,
             "knowledge": self.knowledge.editor,
         }
         fields.get(name, self).setFocus()

@@ -4,54 +4,24 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QPoint, QRect, Qt
-from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
-    QApplication,
-    QLineEdit,
     QMenu,
     QTreeWidget,
     QTreeWidgetItem,
-    QVBoxLayout,
     QWidget,
 )
 
 from cmn_studio.ui.canvas.model.catalogue import Entry, search
 from cmn_studio.ui.canvas.model.faces import Field
 from cmn_studio.ui.graphs.theme import Theme
+from cmn_studio.ui.widgets.popup import ENTER_KEYS, LIST_KEYS, Popup
+from cmn_studio.ui.widgets.word_popup import WordPopup
 
-_LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
-_ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
-
-
-class _Popup(QWidget):
-    """A line to type in, which Esc or a click elsewhere closes."""
-
-    def __init__(self, parent: QWidget, name: str) -> None:
-        super().__init__(parent, Qt.WindowType.Popup)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.line = QLineEdit(self)
-        self.line.setAccessibleName(name)
-        self.column = QVBoxLayout(self)
-        self.column.setContentsMargins(4, 4, 4, 4)
-        self.column.setSpacing(4)
-        self.column.addWidget(self.line)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.setPen(self.palette().placeholderText().color())
-            painter.setOpacity(0.5)
-            painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
-
-    def open_at(self, point: QPoint) -> None:
-        screen = (QApplication.screenAt(point) or self.screen()).availableGeometry()
-        x = max(screen.left(), min(point.x(), screen.right() - self.width()))
-        y = max(screen.top(), min(point.y(), screen.bottom() - self.height()))
-        self.move(x, y)
-        self.show()
-        self.line.setFocus()
+MOST_IN_A_MENU = 16
 
 
-class NodePalette(_Popup):
+class NodePalette(Popup):
     def __init__(
         self, parent: QWidget, theme: Theme, entries: list[Entry], choose: Callable[[Entry], None]
     ) -> None:
@@ -75,9 +45,9 @@ class NodePalette(_Popup):
         self._filter("")
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in _LIST_KEYS:
+        if event.key() in LIST_KEYS:
             self.list.keyPressEvent(event)
-        elif event.key() in _ENTER_KEYS:
+        elif event.key() in ENTER_KEYS:
             self._accept()
         else:
             super().keyPressEvent(event)
@@ -105,6 +75,12 @@ def edit_field(parent: QWidget, field: Field, box: QRect, store: Callable[[str],
     if not field.choices:
         _type_field(parent, field, box, store)
         return
+    if field.typable and len(field.choices) > MOST_IN_A_MENU:
+        words = (value for value, _ in field.choices)
+        WordPopup(parent, "Any word", words, lambda w: store(w or field.value)).open_at(
+            box.bottomLeft()
+        )
+        return
     menu = QMenu(parent)
     menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     for value, label in field.choices:
@@ -118,7 +94,7 @@ def edit_field(parent: QWidget, field: Field, box: QRect, store: Callable[[str],
 
 
 def _type_field(parent: QWidget, field: Field, box: QRect, store: Callable[[str], None]) -> None:
-    popup = _Popup(parent, "Value")
+    popup = Popup(parent, "Value")
     popup.line.setText(field.value)
     popup.line.selectAll()
 

@@ -25,7 +25,15 @@ def absence(studio: Studio) -> str:
         return "Type a query, or pick a saved one."
     if inspection.error:
         return f"No answer: {wording.located(inspection.error)}"
+    if inspection.is_waiting:
+        return _waiting(studio)
     return "Answering…" if studio.device else "Loading the model…"
+
+
+def _waiting(studio: Studio) -> str:
+    if studio.perception.error:
+        return "The model is not loaded. The notice at the top says why."
+    return "Finding the regions of this image…" if studio.device else "Loading the model…"
 
 
 class AnswersPanel(QWidget):

@@ -1,14 +1,21 @@
 """The inspected image, with the attention of the selected step."""
 
+from collections.abc import Mapping
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSlider, QWidget
 
+from cmn_studio.project.records import Box
 from cmn_studio.ui import wording
 from cmn_studio.ui.actions import Actions
+from cmn_studio.ui.panels.box_namer import BoxNamer
+from cmn_studio.ui.state.boxes import Shown
 from cmn_studio.ui.state.studio import Studio
+from cmn_studio.ui.widgets.box_editor import BoxEditor
 from cmn_studio.ui.widgets.controls import ElidedLabel, action_button, column
 from cmn_studio.ui.widgets.frames import Content, header
-from cmn_studio.ui.widgets.image_view import ImageView, Legend
+from cmn_studio.ui.widgets.image_view import rect_of
+from cmn_studio.ui.widgets.legend import Legend
 
 OPACITY_PERCENT = 55
 
@@ -18,7 +25,7 @@ class ImagePanel(QWidget):
         super().__init__()
         self._studio = studio
         self._title = ElidedLabel(tone="title")
-        self.view = ImageView()
+        self.view = BoxEditor()
         self.content = Content(self.view)
         self._legend = Legend()
         self.opacity = QSlider(Qt.Orientation.Horizontal)
@@ -27,18 +34,20 @@ class ImagePanel(QWidget):
         self.opacity.setFixedWidth(60)
         self.opacity.setAccessibleName("Overlay opacity")
         self.opacity.setToolTip("Overlay opacity")
-        buttons = (action_button(actions[name]) for name in ("overlay", "beliefs", "fit"))
+        names = ("overlay", "beliefs", "doubtful", "draw_box", "fit")
+        buttons = (action_button(actions[name]) for name in names)
         top = header(self._title, self._legend, self.opacity, *buttons)
         self.setLayout(column(top, self.content))
         self.view.clicked.connect(studio.selection.select_regions)
+        self.view.drawn.connect(self._name_box)
+        self.view.moved.connect(studio.boxes.move)
+        self.view.deleted.connect(studio.boxes.delete)
         studio.picture.changed.connect(self._show_picture)
         studio.workspace.opening_changed.connect(self._show_picture)
         for signal in (
             studio.picture.changed,
-            studio.inspection.regions_changed,
+            studio.boxes.changed,
             studio.inspection.questions_changed,
-            studio.selection.regions_changed,
-            studio.selection.step_changed,
             studio.selection.concept_changed,
             self.opacity.valueChanged,
         ):
@@ -47,7 +56,8 @@ class ImagePanel(QWidget):
 
     def _show_picture(self) -> None:
         current, workspace = self._studio.picture, self._studio.workspace
-        self._title.say(self._studio.inspection.image or "Image")
+        preview = workspace.preview.name if workspace.preview else "Image"
+        self._title.say(self._studio.inspection.image or preview)
         if current.picture:
             self.view.set_image(current.picture.image, current.picture.size)
         if destination := workspace.destination:
@@ -61,9 +71,9 @@ class ImagePanel(QWidget):
     def _show_regions(self) -> None:
         studio, inspection = self._studio, self._studio.inspection
         # While the next image is decoded the last one stays, and must not get the new boxes.
-        regions = inspection.regions if studio.picture.picture else ()
-        self.view.set_regions({r.name: r.box for r in regions}, studio.selection.regions)
-        self.view.set_beliefs(self._beliefs())
+        boxes = studio.boxes.shown if studio.picture.picture else {}
+        self._show_boxes(boxes)
+        self.view.set_beliefs(self._beliefs(boxes))
         step, explanation = studio.selection.step, inspection.explanation
         current = explanation and explanation.result.image == inspection.image
         shown = studio.selection.overlay and current and not inspection.stale
@@ -73,14 +83,32 @@ class ImagePanel(QWidget):
         for control in (self._legend, self.opacity):
             control.setEnabled(studio.selection.overlay)
 
-    def _beliefs(self) -> dict[str, str]:
+    def _show_boxes(self, boxes: Mapping[str, Shown]) -> None:
+        state, selected = self._studio.boxes, self._studio.boxes.selected
+        stored = {name: each.stored for name, each in boxes.items() if each.stored}
+        seen = {name: each.seen for name, each in boxes.items() if each.seen}
+        self.view.set_regions(stored | seen, self._studio.selection.regions)
+        self.view.set_stored(stored, stored.keys() - seen.keys())
+        can_draw = state.is_drawing and self._studio.picture.picture is not None
+        self.view.set_tools(selected if selected in boxes else None, drawing=can_draw)
+
+    def _beliefs(self, boxes: Mapping[str, Shown]) -> dict[str, str]:
         inspection, selection = self._studio.inspection, self._studio.selection
         if inspection.regions_error or not selection.beliefs:
             return {}
-        beliefs = {}
+        beliefs = {name: each.caption for name, each in boxes.items() if each.caption}
         for region in inspection.regions:
-            if concept := selection.concept_of(region):
+            if region.name not in beliefs and (concept := selection.concept_of(region)):
                 stored = inspection.question_about(concept.query)
                 corrected = stored is not None and stored.is_correction
                 beliefs[region.name] = wording.belief(concept, corrected=corrected)
         return beliefs
+
+    def _name_box(self, box: Box) -> None:
+        if image := self._studio.inspection.image:
+            self._studio.boxes.toggle_drawing()
+            corner = self.view.transform().mapRect(rect_of(box)).bottomLeft().toPoint()
+            namer = BoxNamer(self.view, self._studio, image, box)
+            self.view.hold(box)
+            namer.destroyed.connect(lambda: self.view.hold(None))
+            namer.open_at(self.view.mapToGlobal(corner))

@@ -1,6 +1,6 @@
 """The list of images."""
 
-from PySide6.QtCore import QRect, QSize, Qt
+from PySide6.QtCore import QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import (
     QHeaderView,
@@ -14,12 +14,19 @@ from PySide6.QtWidgets import (
 
 from cmn_studio.ui.actions import Actions
 from cmn_studio.ui.state.image_list import SUBSETS, Entry, Index
+from cmn_studio.ui.state.pictures import Thumbnails
 from cmn_studio.ui.state.studio import Studio
 from cmn_studio.ui.style import theme
 from cmn_studio.ui.style.icons import icon
 from cmn_studio.ui.widgets.controls import Choice, ElidedLabel, action_button, column, row
 from cmn_studio.ui.widgets.frames import Content, frame, header
-from cmn_studio.ui.widgets.rows import LEFT, paint_background, paint_picture, paint_text
+from cmn_studio.ui.widgets.rows import (
+    LEFT,
+    paint_background,
+    paint_picture,
+    paint_text,
+    rows_in_view,
+)
 
 THUMBNAIL = QSize(60, 40)
 NO_IMAGES = (
@@ -54,7 +61,12 @@ class ImagesPanel(QWidget):
         studio.workspace.opening_changed.connect(self._follow)
         studio.workspace.opened.connect(self._clear_filters)
         studio.thumbnails.arrived.connect(self.view.viewport().update)
+        studio.workspace.preview_changed.connect(self._follow)
+        studio.perception.in_view = self._in_view
         self._follow()
+
+    def _in_view(self) -> list[str]:
+        return [self._model.entry(row).name for row in rows_in_view(self.view)]
 
     def _clear_filters(self) -> None:
         self.filter.clear()
@@ -73,6 +85,8 @@ class ImagesPanel(QWidget):
         self._count.say(f"{total:,}" if listed == total else f"{listed:,} of {total:,}")
         if listed or workspace.destination:
             self.content.set_hint("")
+        elif workspace.preview:
+            self.content.set_hint("The images are being checked, and will be listed here.")
         elif total:
             self.content.set_hint("No image matches. Clear the filter, or choose All.")
         else:
@@ -114,7 +128,9 @@ class _Delegate(QStyledItemDelegate):
         area = option.rect.adjusted(8, 4, -4, -4)
         painter.save()
         paint_background(painter, option)
-        self._paint_thumbnail(painter, QRect(area.topLeft(), THUMBNAIL), entry.path)
+        paint_thumbnail(
+            painter, QRect(area.topLeft(), THUMBNAIL), self._studio.thumbnails, entry.path
+        )
         area.adjust(THUMBNAIL.width() + 8, 2, 0, -2)
         line = QRect(area.left(), area.top(), area.width(), area.height() // 2)
         middle = Qt.TextElideMode.ElideMiddle
@@ -122,15 +138,19 @@ class _Delegate(QStyledItemDelegate):
         _paint_marks(painter, line.translated(0, line.height()), entry)
         painter.restore()
 
-    def _paint_thumbnail(self, painter: QPainter, area: QRect, path: str | None) -> None:
-        thumbnail = self._studio.thumbnails.get(path) if path else None
-        if thumbnail is not None and not thumbnail.isNull():
-            paint_picture(painter, area, thumbnail)
-            return
-        painter.fillRect(area, QColor(theme.current().raised))
-        if path is None or thumbnail is not None:
-            broken = icon("image-off-outline", theme.current().muted)
-            broken.paint(painter, area.adjusted(0, 12, 0, -12))
+
+def paint_thumbnail(
+    painter: QPainter, area: QRect, thumbnails: Thumbnails, path: str | None
+) -> QRect | None:
+    """Returns where the image is, unless a placeholder stands for it."""
+    thumbnail = thumbnails.get(path) if path else None
+    if thumbnail is not None and not thumbnail.isNull():
+        return paint_picture(painter, area, thumbnail)
+    painter.fillRect(area, QColor(theme.current().raised))
+    if path is None or thumbnail is not None:
+        middle = QRect(area.center() - QPoint(7, 7), QSize(16, 16))
+        icon("image-off-outline", theme.current().muted).paint(painter, middle)
+    return None
 
 
 def _paint_marks(painter: QPainter, line: QRect, entry: Entry) -> None:

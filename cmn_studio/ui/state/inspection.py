@@ -1,7 +1,7 @@
 """The query being asked of an image, and what the worker says of it."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -60,6 +60,9 @@ class Inspection(QObject):
         self.awaited: set[str] = set()
         """Which of "regions" and "questions" have yet to arrive for this image."""
         self.task: Task | None = None
+        self.is_ready: Callable[[str], bool] = lambda image: True
+        """An image that is not ready is not asked about until ``resume``."""
+        self.is_waiting = False
         self._option: str | None = None
         self._unfolded: dict[str, int] = {}
         self.thorough = self._regions_due = False
@@ -136,6 +139,12 @@ class Inspection(QObject):
         self.thorough = True
         self._ask()
 
+    def resume(self) -> None:
+        if self.is_waiting and self.is_ready(self.image or ""):
+            self._ask()
+        elif self.is_waiting and self.stale:
+            self.explained.emit()  # The reason for the wait may have changed.
+
     def correct(self, query: str, image: str, answer: str) -> None:
         workspace = self._workspace
         held_out = workspace.split_of(image) == "test"
@@ -183,6 +192,9 @@ class Inspection(QObject):
         self.asked.emit()
 
     def _send(self) -> None:
+        self.task, self.is_waiting = None, bool(self.image and not self.is_ready(self.image))
+        if self.is_waiting:
+            return
         if self._regions_due and self.image and self.image in self._workspace.row_of:
             self._request_details(self.image)
         self._regions_due = False

@@ -18,7 +18,7 @@ PICTURE_SIDE = 2400
 THUMBNAIL_SIDE = 128
 CROP_SIDE = 128
 CROP_MARGIN = 0.08
-KEPT_THUMBNAILS = 1500
+KEPT_PIXELS = 25_000_000
 WAITING_THUMBNAILS = 64
 
 
@@ -86,10 +86,11 @@ class _Decoder(QObject):
 class Thumbnails(QObject):
     arrived = Signal()
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, side: int = THUMBNAIL_SIDE) -> None:
         super().__init__(workspace)
-        self._cache: OrderedDict[str, QPixmap] = OrderedDict()
-        self._decoder = _Decoder(THUMBNAIL_SIDE, WAITING_THUMBNAILS, self)
+        self._capacity = KEPT_PIXELS // side**2
+        self._cache: OrderedDict[str, tuple[QPixmap, QSize]] = OrderedDict()
+        self._decoder = _Decoder(side, WAITING_THUMBNAILS, self)
         self._decoder.decoded.connect(self._store)
         workspace.samples_changed.connect(self._cache.clear)
 
@@ -99,15 +100,19 @@ class Thumbnails(QObject):
             self._decoder.request(path)
             return None
         self._cache.move_to_end(path)
-        return self._cache[path]
+        return self._cache[path][0]
+
+    def original_size(self, path: str) -> QSize:
+        """Of an image that ``get`` has just given."""
+        return self._cache[path][1]
 
     def close(self) -> None:
         self._decoder.close()
 
     def _store(self, path: str, result: Picture | StudioError) -> None:
-        image = result.image if isinstance(result, Picture) else QImage()
-        self._cache[path] = QPixmap.fromImage(image)
-        if len(self._cache) > KEPT_THUMBNAILS:
+        picture = result if isinstance(result, Picture) else Picture(QImage(), QSize())
+        self._cache[path] = QPixmap.fromImage(picture.image), picture.size
+        if len(self._cache) > self._capacity:
             self._cache.popitem(last=False)
         self.arrived.emit()
 
@@ -129,6 +134,7 @@ class CurrentPicture(QObject):
         self._decoder.decoded.connect(self._accept)
         inspection.image_changed.connect(self._load)
         workspace.samples_changed.connect(self._load)
+        workspace.preview_changed.connect(self._load)
         inspection.regions_changed.connect(self._cut)
 
     @property
@@ -141,6 +147,8 @@ class CurrentPicture(QObject):
     def _load(self) -> None:
         row = self._workspace.row_of.get(self._inspection.image or "")
         path = None if row is None else self._workspace.catalogue.paths[row]
+        if row is None and self._workspace.preview:
+            path = str(self._workspace.preview)
         if path and path == self._path and self.picture:
             return
         self._path, self.picture, self.problem = path, None, ""

@@ -84,11 +84,6 @@ class Selection(QObject):
             self.regions = regions
             self.regions_changed.emit()
 
-    def move_region(self, by: int) -> None:
-        if names := [region.name for region in self._inspection.regions]:
-            start = names.index(self.region.name) if self.region else -1 if by > 0 else 0
-            self.select_regions([names[(start + by) % len(names)]])
-
     def select_module(self, module: str | None) -> None:
         if module is not None:
             self._module, self._concept = module, None

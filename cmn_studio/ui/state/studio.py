@@ -6,16 +6,21 @@ from cmn_studio.errors import StudioError
 from cmn_studio.studio.worker import Worker
 from cmn_studio.studio.worker_messages import Lane
 from cmn_studio.ui.state.blame import Blame
+from cmn_studio.ui.state.boxes import Boxes
 from cmn_studio.ui.state.image_list import ImageList
 from cmn_studio.ui.state.inspection import Inspection
 from cmn_studio.ui.state.knowledge import Knowledge
 from cmn_studio.ui.state.link import Link, Task
+from cmn_studio.ui.state.perception import Perception
 from cmn_studio.ui.state.pictures import CurrentPicture, Thumbnails
 from cmn_studio.ui.state.preferences import Preferences
+from cmn_studio.ui.state.retrieval import Retrieval
 from cmn_studio.ui.state.selection import Selection
 from cmn_studio.ui.state.training import Training
 from cmn_studio.ui.state.verdicts import Verdicts
 from cmn_studio.ui.state.workspace import Workspace
+
+TILE_SIDE = 288
 
 
 class Studio(QObject):
@@ -37,8 +42,13 @@ class Studio(QObject):
         self.images = ImageList(self.workspace, self.inspection, self.verdicts)
         self.thumbnails = Thumbnails(self.workspace)
         self.picture = CurrentPicture(self.workspace, self.inspection)
+        self.boxes = Boxes(self.workspace, self.inspection, self.selection)
+        self.retrieval = Retrieval(self.workspace, self.inspection)
+        self.tiles = Thumbnails(self.workspace, TILE_SIDE)
+        self.perception = Perception(self.workspace, self.inspection, self.retrieval)
         self.device = ""
         self.workspace.opened.connect(self._find_device)
+        self.device_changed.connect(self.inspection.resume)
         self.link.died.connect(self._warm_up_again)
         self.knowledge.position_requested.connect(lambda _: self.panel_requested.emit("knowledge"))
 
@@ -58,7 +68,11 @@ class Studio(QObject):
 
     def cancel(self, *, answer_only: bool = False) -> None:
         """Stops the work that the status bar shows, or else clears the selection."""
-        if tasks := [t for t in self.link.titled() if not answer_only or t is self.inspection.task]:
+        answers = (self.inspection.task, self.retrieval.task)
+        tasks = [t for t in self.link.titled() if not answer_only or any(t is a for a in answers)]
+        if self.boxes.is_drawing:
+            self.boxes.toggle_drawing()
+        elif tasks:
             self.link.cancel(tasks[-1])
         else:
             self.selection.select_regions(())
@@ -69,6 +83,7 @@ class Studio(QObject):
 
     def close(self) -> None:
         self.thumbnails.close()
+        self.tiles.close()
         self.picture.close()
         self.workspace.close()
 

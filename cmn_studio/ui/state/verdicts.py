@@ -76,7 +76,7 @@ class Verdicts(QObject):
 
     def _work(self) -> None:
         inspection = self._inspection
-        if inspection.task:
+        if inspection.task or inspection.is_waiting:
             return
         unknown = [q for q in inspection.questions if q.query and not self._is_known(q)]
         if unknown:

@@ -9,7 +9,8 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from cmn_studio.errors import StudioError
 from cmn_studio.plugin import Split, TourStop
-from cmn_studio.project.records import ImportReport
+from cmn_studio.progress import Progress
+from cmn_studio.project.records import ExportReport, FoundImages, ImportReport
 from cmn_studio.studio.worker_messages import Call, Lane
 from cmn_studio.studio.worker_views import Catalogue, Opening, Overview
 from cmn_studio.ui import wording
@@ -31,6 +32,7 @@ class Workspace(QObject):
     knowledge_changed = Signal()
     weights_changed = Signal()
     edit_sent = Signal()
+    preview_changed = Signal()
     informed = Signal(str)
     warned = Signal(str)
 
@@ -46,6 +48,10 @@ class Workspace(QObject):
         self.row_of: Mapping[str, int] = {}
         self.tour: tuple[TourStop, ...] = ()
         self.settings: dict[str, Any] = {}
+        self.has_backbone = False
+        self.preview: Path | None = None
+        """The first image of an import that is under way."""
+        self.last_import: ImportReport | None = None
         self.save_failed = False
         self._awaited_overviews = 0
         self._watch = QTimer(self, interval=WATCH_MILLISECONDS)
@@ -128,9 +134,22 @@ class Workspace(QObject):
         self.edit("redo", done=lambda title: self._say_step("Redid", title), samples_too=True)
 
     def import_paths(self, paths: Sequence[Path], split: Split | None = None) -> None:
-        task = Task(self._report_import, title="Importing")
-        self.request(Lane.EDITS, task, "import_paths", list(paths), split)
-        self._refresh(samples_too=True)
+        def fail(error: StudioError) -> None:
+            self._set_preview(None)
+            self.warned.emit(f"Nothing was imported: {error}")
+
+        def drop() -> None:
+            self._set_preview(None)
+            self.informed.emit("The import was cancelled")
+
+        task = Task(self._report_import, fail, drop, self._follow_import, "Importing")
+        self.request(Lane.FILES, task, "import_paths", list(paths), split)
+
+    def export(self, out: Path, kind: str, **options: str) -> None:
+        def report(result: ExportReport) -> None:
+            self._report(f"Exported to {out}: {wording.tally(result.counts)}", result.notes)
+
+        self.request(Lane.FILES, Task(report, title="Exporting"), "export", out, kind, **options)
 
     def look_for_outside_changes(self) -> None:
         if not self._awaited_overviews:
@@ -153,7 +172,8 @@ class Workspace(QObject):
         self.link.abandon(lambda call: True)
         self.folder, self.title, self.destination = destination.folder, destination.title, None
         self.overview, self.tour = opening.overview, opening.tour
-        self.settings = dict(opening.settings)
+        self.settings, self.has_backbone = dict(opening.settings), opening.has_backbone
+        self.preview = self.last_import = None
         self._awaited_overviews, self.save_failed = 0, False
         self._set_catalogue(opening.catalogue)
         self.opened.emit()
@@ -166,7 +186,7 @@ class Workspace(QObject):
 
     def _import_images(self, destination: Destination) -> None:
         if destination.images:
-            self.import_paths([destination.images])
+            self.import_paths(destination.images)
 
     def _fail_to_open(self, error: StudioError) -> None:
         self.destination = None
@@ -204,6 +224,7 @@ class Workspace(QObject):
     def _update_catalogue(self, catalogue: Catalogue) -> None:
         if catalogue != self.catalogue:
             self._set_catalogue(catalogue)
+            self.preview = None
             self.samples_changed.emit()
 
     def _set_catalogue(self, catalogue: Catalogue) -> None:
@@ -214,12 +235,29 @@ class Workspace(QObject):
         if title:
             self.informed.emit(f"{verb}: {title}")
 
+    def _follow_import(self, progress: Progress) -> None:
+        if isinstance(found := progress.detail, FoundImages) and not self.row_of:
+            self._set_preview(found.paths[0])
+
+    def _set_preview(self, path: Path | None) -> None:
+        self.preview = path
+        self.preview_changed.emit()
+
     def _report_import(self, report: ImportReport) -> None:
-        added = ", ".join(f"{kind}: {count:,}" for kind, count in report.added.items() if count)
+        self.last_import, added = report, wording.tally(report.added)
         summary = f"Imported {added}" if added else "Nothing new to import"
+        read = f" (read {wording.tally(report.read)})" if report.read else ""
+        self._report(
+            summary + read, [*(f"Skipped: {each}" for each in report.skipped), *report.notes]
+        )
+        self._refresh(samples_too=True)
+        if not added:
+            self._set_preview(None)
+
+    def _report(self, summary: str, remarks: Sequence[str]) -> None:
         self.informed.emit(summary)
-        if report.skipped:
-            self.warned.emit("\n".join((f"{summary}. Skipped:", *report.skipped)))
+        if remarks:
+            self.warned.emit("\n".join((summary, *remarks)))
 
     def _report_death(self, reason: str) -> None:
         self.warned.emit(f"The worker {reason}. A new one takes over; no saved work is lost.")

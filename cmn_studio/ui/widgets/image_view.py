@@ -7,7 +7,6 @@ from PySide6.QtGui import (
     QColor,
     QImage,
     QKeyEvent,
-    QLinearGradient,
     QMouseEvent,
     QPainter,
     QPaintEvent,
@@ -25,7 +24,6 @@ from cmn_studio.ui.style.colour_map import faded, ink_on, strength, viridis
 MARGIN = 8
 ZOOM_RANGE = (0.5, 40.0)
 LEAST_PRINTED = 0.005
-LEGEND_STEPS = 32
 TEXT_WEIGHT = 10
 """How much worse it is to hide a tag than as much of an object."""
 _PLAIN = QColor(235, 238, 243)
@@ -58,7 +56,7 @@ class ImageView(QWidget):
         self.fit()
 
     def set_regions(self, boxes: Mapping[str, Box], selected: Collection[str]) -> None:
-        self._boxes = {name: QRectF(QPointF(*b[:2]), QPointF(*b[2:])) for name, b in boxes.items()}
+        self._boxes = {name: rect_of(box) for name, box in boxes.items()}
         self._selected = selected
         self.update()
 
@@ -77,7 +75,7 @@ class ImageView(QWidget):
         self.update()
 
     def place_of(self, region: str) -> QRectF:
-        return self._transform().mapRect(self._boxes[region])
+        return self.transform().mapRect(self._boxes[region])
 
     def region_at(self, point: QPointF) -> str | None:
         """The smallest one, so that a region inside another can be reached."""
@@ -92,7 +90,7 @@ class ImageView(QWidget):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             whole = QRectF(QPointF(), QSizeF(self._size))
-            painter.drawImage(self._transform().mapRect(whole), self._image)
+            painter.drawImage(self.transform().mapRect(whole), self._image)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             font = self.font()
             font.setPointSizeF(font.pointSizeF() - 1)
@@ -144,15 +142,15 @@ class ImageView(QWidget):
         self._space_held = False
         super().keyReleaseEvent(event)
 
-    def _transform(self) -> QTransform:
+    def transform(self) -> QTransform:
         width, height = self._size.width(), self._size.height()
         fitting = min((self.width() - 2 * MARGIN) / width, (self.height() - 2 * MARGIN) / height)
         scale = fitting * self._zoom
         corner = QRectF(self.rect()).center() + self._pan - QPointF(width, height) * (scale / 2)
         return QTransform(scale, 0, 0, scale, corner.x(), corner.y())
 
-    def _paint_box(self, painter: QPainter, name: str) -> None:
-        place, value = self.place_of(name), self.attention.get(name, 0)
+    def _paint_outline(self, painter: QPainter, name: str) -> None:
+        place, value = self.transform().mapRect(self._boxes[name]), self.attention.get(name, 0)
         colour = viridis(value)
         colour.setAlphaF(strength(value))
         painter.fillRect(place, _wash(colour, self._opacity))
@@ -160,7 +158,11 @@ class ImageView(QWidget):
         for pen in (QPen(_PLAIN, 1), QPen(colour, 1.5)):
             painter.setPen(pen)
             painter.drawRect(place)
+
+    def _paint_box(self, painter: QPainter, name: str) -> None:
+        self._paint_outline(painter, name)
         if name in self._selected:
+            place = self.place_of(name)
             for ring, width in ((QColor("white"), 4), (QColor(theme.current().accent), 2)):
                 painter.setPen(QPen(ring, width))
                 painter.drawRoundedRect(place.adjusted(-3, -3, 3, 3), 2, 2)
@@ -193,6 +195,10 @@ class ImageView(QWidget):
         return round(TEXT_WEIGHT * (outside + _overlap(tag, tags)) + _overlap(tag, boxes))
 
 
+def rect_of(box: Box) -> QRectF:
+    return QRectF(QPointF(*box[:2]), QPointF(*box[2:]))
+
+
 def _overlap(rect: QRectF, others: list[QRectF]) -> float:
     shared = map(rect.intersected, filter(rect.intersects, others))
     return sum(each.width() * each.height() for each in shared)
@@ -207,26 +213,3 @@ def _wash(colour: QColor, opacity: float) -> QRadialGradient:
         stop.setAlphaF(alpha * colour.alphaF())
         wash.setColorAt(place, stop)
     return wash
-
-
-class Legend(QWidget):
-    """The overlay's colour scale, from 0 to 1."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.setFixedSize(92, 16)
-        self.setAccessibleName("Attention scale, from 0 (no tint) to 1 (yellow)")
-        self.setToolTip("Attention: the probability of each region at the selected step")
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        bar = QRectF(self.rect()).adjusted(12, 4, -11, -4)
-        gradient = QLinearGradient(bar.topLeft(), bar.topRight())
-        for step in range(LEGEND_STEPS + 1):
-            gradient.setColorAt(step / LEGEND_STEPS, faded(step / LEGEND_STEPS))
-        with QPainter(self) as painter:
-            painter.setOpacity(1.0 if self.isEnabled() else 0.35)
-            painter.fillRect(bar, gradient)
-            painter.setPen(QColor(theme.current().muted))
-            middle = Qt.AlignmentFlag.AlignVCenter
-            painter.drawText(self.rect(), middle | Qt.AlignmentFlag.AlignLeft, "0")
-            painter.drawText(self.rect(), middle | Qt.AlignmentFlag.AlignRight, "1")

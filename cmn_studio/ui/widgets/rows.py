@@ -15,7 +15,13 @@ from PySide6.QtCore import (
     Signal,
 )
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPixmap
-from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import (
+    QListView,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+)
 
 from cmn_studio.ui import wording
 from cmn_studio.ui.style import theme
@@ -192,13 +198,21 @@ def paint_text(
     painter.drawText(area, align, painter.fontMetrics().elidedText(line, elide, area.width()))
 
 
-def paint_picture(painter: QPainter, area: QRect, picture: QPixmap) -> None:
-    """As large as fits, in the middle."""
+def paint_picture(painter: QPainter, area: QRect, picture: QPixmap) -> QRect:
+    """As large as fits, in the middle. Returns its place."""
     size = picture.size().scaled(area.size(), Qt.AspectRatioMode.KeepAspectRatio)
     place = QRect(area.topLeft(), size)
     place.moveCenter(area.center())
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
     painter.drawPixmap(place, picture)
+    return place
+
+
+def rows_in_view(view: QTableView) -> range:
+    first, last = view.rowAt(0), view.rowAt(view.viewport().height() - 1)
+    if first < 0 or not view.isVisible():
+        return range(0)
+    return range(first, view.model().rowCount() if last < 0 else last + 1)
 
 
 def _paint_lead(painter: QPainter, row: Row, area: QRect) -> int:

@@ -13,6 +13,11 @@ from tests.ui.window.driver import Driver, wait_until
 WEATHER = "0.3::rain.\n0.5::sprinkler.\nwet :- rain.\nwet :- sprinkler.\n"
 
 
+@pytest.fixture(autouse=True)
+def _small_model_for_folders(monkeypatch):
+    monkeypatch.setattr(places, "IMAGE_FOLDER_TEMPLATE", "clevr")
+
+
 @pytest.fixture(scope="session")
 def pristine_demo(tmp_path_factory):
     folder = tmp_path_factory.mktemp("pristine") / "demo"

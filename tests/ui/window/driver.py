@@ -3,8 +3,8 @@
 import math
 import time
 
-from PySide6.QtCore import QEventLoop, Qt, QTimer
-from PySide6.QtGui import QKeySequence
+from PySide6.QtCore import QEvent, QEventLoop, QPointF, Qt, QTimer
+from PySide6.QtGui import QKeySequence, QMouseEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QLineEdit
 
@@ -12,6 +12,7 @@ from cmn_demo.scenes import true_scene
 from cmn_studio.ui.places import Destination
 
 LEFT = Qt.MouseButton.LeftButton
+NO_BUTTON = Qt.MouseButton.NoButton
 
 
 def wait_until(condition, seconds=60):
@@ -50,6 +51,7 @@ class Driver:
                 not (self.workspace.is_editing or studio.picture.is_loading)
                 and (inspection.fresh or (inspection.error and inspection.stale))
                 and not studio.link.is_awaiting("regions", "questions", "catalogue", "problems")
+                and not studio.link.is_awaiting("import_paths", "export", "stored_boxes")
             )
         )
         QApplication.processEvents()
@@ -83,6 +85,31 @@ class Driver:
         )
         point = next(point for point in points if view.region_at(point) == name)
         QTest.mouseClick(view, LEFT, pos=point.toPoint())
+
+    def drag(self, start, end):
+        """Between two points of the inspected image, in its pixels."""
+        view = self.bench.image.view
+        first, last = (view.transform().map(QPointF(*point)) for point in (start, end))
+        for kind, point, button, held in (
+            (QEvent.Type.MouseButtonPress, first, LEFT, LEFT),
+            (QEvent.Type.MouseMove, last, NO_BUTTON, LEFT),
+            (QEvent.Type.MouseButtonRelease, last, LEFT, NO_BUTTON),
+        ):
+            event = QMouseEvent(kind, point, point, button, held, Qt.KeyboardModifier.NoModifier)
+            QApplication.sendEvent(view, event)
+
+    def draw(self, start, end, name=""):
+        self.press("R")
+        self.drag(start, end)
+        line = QApplication.activePopupWidget().line
+        QTest.keyClicks(line, name)
+        QTest.keyClick(line, Qt.Key.Key_Return)
+        self.settle()
+
+    def find(self, query):
+        self.inspection.set_query(query)
+        self.press("Ctrl+G")
+        wait_until(lambda: not self.studio.retrieval.is_running)
 
     def click_menu(self, menu, text):
         wait_until(menu.isVisible)

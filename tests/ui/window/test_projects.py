@@ -9,6 +9,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
 from cmn_studio.ui import places
+from cmn_studio.ui.file_dialogs import ImportReportDialog
 from tests.ui.window.driver import LEFT, wait_until
 
 
@@ -50,8 +51,33 @@ def test_a_folder_of_images_gets_a_project_elsewhere(user, tmp_path):
     wait_until(lambda: user.workspace.catalogue.names == ("a.png", "b.png"))
     assert user.workspace.folder.is_relative_to(places.data_folder())
     assert sorted(path.name for path in folder.iterdir()) == ["a.png", "b.png"]
-    assert places.of_path(folder) == places.Destination(user.workspace.folder, None, folder)
+    assert places.of_path(folder) == places.Destination(user.workspace.folder, None, (folder,))
     assert user.studio.preferences.last_project == user.workspace.folder
+
+
+def test_photos_dropped_on_the_demo_get_a_project_of_their_own(tmp_path):
+    folder, demo = make_images(tmp_path / "photos"), places.demo().folder
+    (rules := tmp_path / "rules.pl").touch()
+    assert places.of_drop([folder], demo) == places.of_drop([folder], None)
+    assert places.of_drop([folder], demo) == places.of_path(folder)
+    assert places.of_drop([folder, rules], demo).images == (folder, rules)
+    assert places.of_drop([folder / "a.png"], demo).title == "My photos"
+    assert places.of_drop([rules], demo) is None
+    assert places.of_drop([folder], tmp_path / "mine") is None
+
+
+def test_an_image_shows_before_its_import_ends_and_the_report_stays(weather, tmp_path):
+    previews, workspace = [], weather.workspace
+    workspace.preview_changed.connect(note := lambda: previews.append(workspace.preview))
+    (make_images(tmp_path / "photos") / "notes.xyz").touch()
+    workspace.import_paths([tmp_path / "photos"])
+    weather.settle()
+    workspace.preview_changed.disconnect(note)
+    assert (previews, workspace.preview) == ([tmp_path / "photos" / "a.png"], None)
+    weather.window.commands["import_report"].trigger()
+    dialog = weather.window.findChild(ImportReportDialog)
+    assert "notes.xyz" in dialog.skipped.toPlainText()
+    dialog.accept()
 
 
 def test_a_new_project_is_made_from_the_dialog(weather, tmp_path):

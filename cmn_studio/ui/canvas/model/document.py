@@ -1,6 +1,7 @@
 """One query as both text and graph: every edit of either goes through here."""
 
 import copy
+import re
 from collections.abc import Iterable, Sequence
 from enum import Enum, auto
 
@@ -235,6 +236,8 @@ def _is_pointless(source: Node, reader: Node) -> bool:
 
 
 def _constant(text: str) -> str:
+    if re.fullmatch(r"[^\W\d_]+([ '-]+[^\W_]+)+", text):  # Words, such as traffic light.
+        return write(text)
     if not is_ground(read_term(text)):
         raise StudioError(
             "write a name in lower case or a number; links take the place of variables"

@@ -1,0 +1,48 @@
+"""The worker's operations for the gallery, the background work and the boxes."""
+
+from collections import defaultdict
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from cmn_studio.errors import StudioError
+from cmn_studio.project.images import load_image
+from cmn_studio.project.regions import NAME, OBJECT
+from cmn_studio.project.store import Store
+from cmn_studio.studio.project import Project
+from cmn_studio.studio.worker_views import StoredBox
+
+
+def perceive_one(project: Project, image: str) -> None:
+    """Fails only if no image could be perceived. Asking about a damaged one names its fault."""
+    try:
+        project.perceive([image])
+    except StudioError:
+        if _is_readable(project.store.sample(image).inputs[0].path):
+            raise
+
+
+def _is_readable(path: Path | None) -> bool:
+    with suppress(StudioError):
+        return path is not None and bool(load_image(path))
+    return False
+
+
+def retrieve(project: Project, query: str, **reasoning: Any) -> None:
+    """The reports carry every hit, and to unpickle them all again would stall the window."""
+    project.retrieve(query, **reasoning)
+
+
+def stored_boxes(store: Store, sample_id: int) -> tuple[StoredBox, ...]:
+    notes = store.annotations(sample_id)
+    words, denied = defaultdict(list), set[object]()
+    for label in notes.labels:
+        if label.predicate == NAME and label.holds and label.arguments[1:]:
+            words[label.arguments[0]].append(str(label.arguments[1]))
+        elif label.predicate == OBJECT and not label.holds:
+            denied.update(label.arguments)
+    return tuple(
+        StoredBox(r.name, r.box, tuple(words[r.name]), r.name in denied)
+        for r in notes.regions
+        if not r.detected or r.name in denied
+    )
