@@ -3,17 +3,24 @@
 Uses a temporary home, and no display unless QT_QPA_PLATFORM names one.
 """
 
+import math
 import os
+import random
 import subprocess
 import sys
 import tempfile
 import time
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import cycle, islice
 from pathlib import Path
 
+from cmn_studio.ui import places
+
 ROUNDS = 60
 STARTS = 3
+HITS = 100_000
+IMAGES = 15_000
 
 START = """
 import sys, time
@@ -134,6 +141,46 @@ def time_importing(user, folder):
         user.settle()
 
 
+def time_gallery(user):
+    """Feeds the gallery made-up hits, since the window is what is timed."""
+    from cmn_studio.progress import Progress
+    from cmn_studio.studio.views import Hit
+    from tests.ui.window.driver import pause, wait_until
+
+    retrieval, names = user.studio.retrieval, cycle(user.workspace.catalogue.names)
+    user.find("shape(_X, cube)")
+    shares = [random.random() for _ in range(HITS)]
+    hits = [Hit(next(names), "yes", p, math.log(p), True, p, p) for p in shares]
+    with longest_stall(f"while {HITS:,} hits arrive and are scrolled"):
+        for start in range(0, HITS, 500):
+            retrieval.receive(Progress("", start, HITS, tuple(hits[start : start + 500])))
+        wait_until(lambda: not retrieval.is_running)
+        for key in ("End", *["PgUp"] * 20, "Home"):
+            user.press(key)
+            pause(0.03)
+
+
+def time_large_folder(user, home):
+    from cmn_studio.plugin import resource
+    from tests.ui.window.driver import wait_until
+
+    (folder := home / "many").mkdir()
+    content = resource("demo", "train", "scene_001.jpg").read_bytes()
+    for number in range(IMAGES):
+        own = content[:2000] if number == IMAGES // 2 else content + str(number).encode()
+        (folder / f"{number:05}.jpg").write_bytes(own)
+    user.press("Ctrl+1")
+    picture, workspace, started = user.studio.picture, user.workspace, time.perf_counter()
+    with longest_stall(f"while importing {IMAGES:,} images"):
+        user.window.open_project(replace(places.of_path(folder), template="clevr"))
+        wait_until(lambda: workspace.title == "many" and picture.picture)
+        show(f"Open {IMAGES:,} images to the first one", time.perf_counter() - started, "2 s")
+        wait_until(lambda: workspace.row_of, 300)
+        show("The same, to the whole list", time.perf_counter() - started, "none")
+        user.settle()
+    print("Flagged:", *workspace.last_import.skipped)
+
+
 def main(home):
     os.environ.update(XDG_DATA_HOME=home, XDG_CONFIG_HOME=home)
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
@@ -157,6 +204,8 @@ def main(home):
         time_inspecting(user)
         time_training(user)
         time_importing(user, Path(home).resolve() / "imported")
+        time_gallery(user)
+        time_large_folder(user, Path(home).resolve())
     finally:
         user.window.close()
         application.quit()

@@ -67,9 +67,7 @@ class _Model(QAbstractTableModel):
         ):
             return None
         facts = (match.caption for match in self._retrieval.matches.get(hit.image, ()))
-        text = "\n".join(
-            (hit.image, f"{hit.answer or 'no answer'}: {wording.estimate(hit)}", *facts)
-        )
+        text = "\n".join((hit.image, f"{_answer(hit)}: {wording.estimate(hit)}", *facts))
         return wording.tooltip(text) if role == roles.ToolTipRole else text
 
 
@@ -96,10 +94,6 @@ class TileGrid(QTableView):
         for signal in (retrieval.matched, studio.tiles.arrived):
             signal.connect(self.viewport().update)
 
-    def currentChanged(self, current: Index, previous: Index) -> None:
-        super().currentChanged(current, previous)
-        self._chosen = self._model.hit(current)
-
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         if not self._settle.isActive():
@@ -111,7 +105,7 @@ class TileGrid(QTableView):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         hits, key = self._retrieval.hits, Qt.Key(event.key())
-        place = self._retrieval.place_of(self._chosen) if self._chosen else -1
+        place = self._retrieval.place_of(self._chosen) if self._chosen else 0
         targets = {
             Qt.Key.Key_Left: place - 1,
             Qt.Key.Key_Right: place + 1,
@@ -124,6 +118,7 @@ class TileGrid(QTableView):
             self._choose(min(max(targets[key], 0), len(hits) - 1))
         else:
             super().keyPressEvent(event)
+        self._chosen = self._model.hit(self.currentIndex())
 
     def _set_up_grid(self) -> None:
         self.setShowGrid(False)
@@ -139,12 +134,12 @@ class TileGrid(QTableView):
         self.verticalHeader().hide()
 
     def _follow(self) -> None:
-        chosen = self._chosen if self._retrieval.hits else None
         self._model.reshape(max(1, self.width() // LEAST_WIDTH))
-        self._chosen = chosen
-        if chosen:
+        if not self._retrieval.hits:
+            self._chosen = None
+        else:
             self.setAutoScroll(False)
-            self._choose(self._retrieval.place_of(chosen))
+            self._choose(self._retrieval.place_of(self._chosen) if self._chosen else 0)
             self.setAutoScroll(True)
         self.viewport().update()
 
@@ -157,6 +152,7 @@ class TileGrid(QTableView):
 
     def _open(self, index: QModelIndex) -> None:
         if hit := self._model.hit(index):
+            self._chosen = hit
             self.opened.emit(hit)
 
 
@@ -186,6 +182,11 @@ class _Tile(QStyledItemDelegate):
             _paint_matches(painter, area, onto, studio.retrieval.matches.get(hit.image, ()))
 
 
+def _answer(hit: Hit) -> str:
+    """A bare "yes" beside 0.002 would read as a verdict."""
+    return "chance of yes" if hit.answer == "yes" else hit.answer or "no answer"
+
+
 def _paint_card(painter: QPainter, option: QStyleOptionViewItem) -> None:
     colours, card = theme.current(), option.rect.adjusted(2, 2, -3, -3)
     if option.state & QStyle.StateFlag.State_Selected:
@@ -203,7 +204,7 @@ def _paint_caption(painter: QPainter, area: QRect, hit: Hit) -> None:
     line = QRect(area.x(), area.y(), area.width(), area.height() // 2)
     room = line.adjusted(0, 0, -painter.fontMetrics().horizontalAdvance(figure) - PADDING, 0)
     paint_text(painter, line, figure, colours.text, RIGHT)
-    paint_text(painter, room, hit.answer or "no answer", colours.text)
+    paint_text(painter, room, _answer(hit), colours.text)
     below = line.translated(0, line.height())
     paint_text(painter, below, hit.image, colours.muted, LEFT, Qt.TextElideMode.ElideMiddle)
 
