@@ -48,7 +48,7 @@ class ToolBar(QToolBar):
             mode.setObjectName("mode")
             mode.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
             self.addWidget(mode)
-        for group in (("undo", "redo"), ("previous_image", "next_image")):
+        for group in (("undo", "redo"), ("previous_image", "next_image"), ("draw_box", "doubtful")):
             self.addSeparator()
             for name in group:
                 self.addWidget(action_button(actions[name]))

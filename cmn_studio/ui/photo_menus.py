@@ -87,6 +87,12 @@ def gallery_commands(window: MainWindow) -> list[Command]:
 
 def boxes_menu(window: MainWindow) -> Menu:
     studio, boxes, perception = window.studio, window.studio.boxes, window.studio.perception
+
+    def can_name() -> bool:
+        known = ((each.name, len(each.arguments)) for each in studio.knowledge.vocabulary)
+        is_shown = window.mode == "inspect" and studio.picture.picture is not None
+        return is_shown and boxes.selected is not None and ("name", 2) in known
+
     entries = [
         Command(
             "draw_box",
@@ -96,6 +102,14 @@ def boxes_menu(window: MainWindow) -> Menu:
             "vector-square-plus",
             lambda: window.mode == "inspect" and studio.inspection.image and studio.picture.picture,
             lambda: boxes.is_drawing,
+        ),
+        Command(
+            "name_box",
+            "Name the Region…",
+            lambda: window.workbench.image.name_selected(),
+            ("N",),
+            "form-textbox",
+            can_name,
         ),
         Command(
             "delete_box",

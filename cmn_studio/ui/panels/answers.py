@@ -26,11 +26,11 @@ def absence(studio: Studio) -> str:
     if inspection.error:
         return f"No answer: {wording.located(inspection.error)}"
     if inspection.is_waiting:
-        return _waiting(studio)
+        return waiting(studio)
     return "Answering…" if studio.device else "Loading the model…"
 
 
-def _waiting(studio: Studio) -> str:
+def waiting(studio: Studio) -> str:
     if studio.perception.error:
         return "The model is not loaded. The notice at the top says why."
     return "Finding the regions of this image…" if studio.device else "Loading the model…"

@@ -1,14 +1,15 @@
 """The inspected image, with the attention of the selected step."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtWidgets import QSlider, QWidget
 
 from cmn_studio.project.records import Box
 from cmn_studio.ui import wording
 from cmn_studio.ui.actions import Actions
-from cmn_studio.ui.panels.box_namer import BoxNamer
+from cmn_studio.ui.panels.namer import Namer
 from cmn_studio.ui.state.boxes import Shown
 from cmn_studio.ui.state.studio import Studio
 from cmn_studio.ui.widgets.box_editor import BoxEditor
@@ -34,8 +35,7 @@ class ImagePanel(QWidget):
         self.opacity.setFixedWidth(60)
         self.opacity.setAccessibleName("Overlay opacity")
         self.opacity.setToolTip("Overlay opacity")
-        names = ("overlay", "beliefs", "doubtful", "draw_box", "fit")
-        buttons = (action_button(actions[name]) for name in names)
+        buttons = (action_button(actions[name]) for name in ("overlay", "beliefs", "fit"))
         top = header(self._title, self._legend, self.opacity, *buttons)
         self.setLayout(column(top, self.content))
         self.view.clicked.connect(studio.selection.select_regions)
@@ -53,6 +53,11 @@ class ImagePanel(QWidget):
         ):
             signal.connect(self._show_regions)
         self._show_picture()
+
+    def name_selected(self) -> None:
+        if region := self._studio.boxes.selected:
+            name = partial(self._studio.boxes.name, region)
+            self._ask_word(self.view.place_of(region), f"What {region} is", name)
 
     def _show_picture(self) -> None:
         current, workspace = self._studio.picture, self._studio.workspace
@@ -105,10 +110,17 @@ class ImagePanel(QWidget):
         return beliefs
 
     def _name_box(self, box: Box) -> None:
-        if image := self._studio.inspection.image:
-            self._studio.boxes.toggle_drawing()
-            corner = self.view.transform().mapRect(rect_of(box)).bottomLeft().toPoint()
-            namer = BoxNamer(self.view, self._studio, image, box)
-            self.view.hold(box)
-            namer.destroyed.connect(lambda: self.view.hold(None))
-            namer.open_at(self.view.mapToGlobal(corner))
+        image = self._studio.inspection.image or ""
+
+        def store(word: str) -> None:
+            self.view.hold(None)
+            self._studio.boxes.draw(image, box, word)
+
+        self._studio.boxes.toggle_drawing()
+        self.view.hold(box)
+        self._ask_word(self.view.transform().mapRect(rect_of(box)), "Name (optional)", store)
+
+    def _ask_word(self, place: QRectF, prompt: str, then: Callable[[str], object]) -> None:
+        namer = Namer(self.view, self._studio, f"{prompt}, then Enter")
+        namer.ended.connect(then)
+        namer.open_at(self.view.mapToGlobal(place.bottomLeft().toPoint()))

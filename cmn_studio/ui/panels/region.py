@@ -2,20 +2,22 @@
 
 from PySide6.QtCore import QRectF, QSize, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QAbstractButton, QScrollArea, QWidget
+from PySide6.QtWidgets import QAbstractButton, QBoxLayout, QScrollArea, QWidget
 
 from cmn_studio.studio.views import Concept
 from cmn_studio.ui import wording
 from cmn_studio.ui.actions import Actions
+from cmn_studio.ui.panels.answers import waiting
 from cmn_studio.ui.state.studio import Studio
 from cmn_studio.ui.style import theme
 from cmn_studio.ui.style.icons import icon
 from cmn_studio.ui.widgets.controls import ElidedLabel, Label, action_button, column, row
-from cmn_studio.ui.widgets.flow import Flow
+from cmn_studio.ui.widgets.flow import GAP, Flow
 from cmn_studio.ui.widgets.frames import Content, footer, frame, header
 from cmn_studio.ui.widgets.rows import paint_text
 
 DIGITS = 9
+SHORT_NAME = 104
 _HELD_OUT = {
     "test": "Held-out test image: corrections here are stored, but never train.",
     "val": "Held-out validation image: correct the training images instead.",
@@ -36,12 +38,16 @@ class RegionPanel(QWidget):
         self.content = Content(self._scroll)
         self.note = Label(tone="warning", wrap=True)
         self._footer = footer(self.note)
-        buttons = (action_button(actions[name]) for name in ("previous_region", "next_region"))
+        buttons = (
+            action_button(actions[name]) for name in ("name_box", "previous_region", "next_region")
+        )
         self.setLayout(column(header(self._title, *buttons), self.content, self._footer))
         self.setMinimumWidth(216)
         self._scroll_soon = QTimer(self, singleShot=True, interval=0)
         self._scroll_soon.timeout.connect(self._scroll_to_active)
         studio.inspection.regions_changed.connect(self._follow)
+        studio.inspection.explained.connect(self._explain_absence)
+        studio.boxes.changed.connect(self._explain_absence)
         studio.selection.regions_changed.connect(self._follow)
         studio.selection.concept_changed.connect(self._follow)
         self._follow()
@@ -49,7 +55,8 @@ class RegionPanel(QWidget):
     def _follow(self) -> None:
         studio, region = self._studio, self._studio.selection.region
         concepts = region.concepts if region else ()
-        self._title.say(f"Region {region.name}" if region else "Region")
+        name = region.name if region else studio.boxes.selected
+        self._title.say(f"Region {name}" if name else "Region")
         while len(self.concepts) < len(concepts):
             self.concepts.append(ConceptView(studio))
             self._list.insertWidget(len(self.concepts) - 1, self.concepts[-1])
@@ -60,8 +67,12 @@ class RegionPanel(QWidget):
         self.content.set_stale(studio.inspection.regions_error is not None)
         self.note.say(self._warning())
         self._footer.setVisible(bool(self.note.text()))
-        self.content.set_hint("" if concepts else self._hint())
+        self._explain_absence()
         self._scroll_soon.start()
+
+    def _explain_absence(self) -> None:
+        region = self._studio.selection.region
+        self.content.set_hint("" if region and region.concepts else self._hint())
 
     def _warning(self) -> str:
         inspection = self._studio.inspection
@@ -73,10 +84,14 @@ class RegionPanel(QWidget):
         inspection = self._studio.inspection
         if inspection.regions_error and not inspection.regions:
             return f"The regions cannot be shown: {wording.located(inspection.regions_error)}"
+        if inspection.is_waiting and inspection.stale:
+            return waiting(self._studio)
+        if self._studio.boxes.selected and not self._studio.selection.region:
+            return "A stored box that was not detected. Take facts from both to ask about it."
         if self._studio.selection.region:
             return "No module describes this region. Add an nn rule for one."
         if inspection.image and not inspection.regions and "regions" not in inspection.awaited:
-            return "No regions are known in this image. Import annotations to give it some."
+            return "No regions are known in this image. Press R to draw one, or import annotations."
         return "Click a region in the image to see and correct what the modules make of it."
 
     def _scroll_to_active(self) -> None:
@@ -94,23 +109,35 @@ class ConceptView(QWidget):
         self._name = Label()
         self._belief = ElidedLabel(tone="muted")
         self._flow = Flow()
-        self.setLayout(column(row(self._name, self._belief), self._flow, gap=3))
+        self._layout = column(row(self._name, self._belief), self._flow, gap=3)
+        self.setLayout(self._layout)
 
     def show_concept(self, concept: Concept, *, active: bool) -> None:
         """The digit keys answer the ``active`` concept, so only that one shows them."""
         self.concept = concept
         best = max(concept.options, key=lambda value: concept.options[value], default=None)
-        self._name.say(concept.name, "title" if active else "")
+        subject, is_short = wording.subject(concept), wording.is_yes_or_no(concept)
+        self._name.say(subject, "title" if active else "")
         belief = f"{best} {wording.probability(concept.options[best])}" if best else ""
-        self._belief.say(belief)
-        self._name.setToolTip(wording.tooltip(f"From the module {concept.module}"))
+        self._belief.say(wording.probability(concept.options["yes"]) if is_short else belief)
+        self._name.setToolTip(wording.tooltip(f"{concept.query}\nFrom the module {concept.module}"))
         self.chips = {
             value: self.chips.get(value) or self._chip(value) for value in concept.options
         }
         for digit, (value, chip) in enumerate(self.chips.items(), start=1):
             chip.describe(concept, str(digit) if active and digit <= DIGITS else "")
-            chip.setAccessibleName(f"Correct {concept.name} to {value}")
+            chip.setAccessibleName(f"Correct {subject} to {value}")
         self._flow.set_parts(list(self.chips.values()))
+        self._arrange(in_one_line=is_short)
+
+    def _arrange(self, *, in_one_line: bool) -> None:
+        """A photo's region has many words, each a yes or no."""
+        directions = QBoxLayout.Direction
+        self._layout.setDirection(directions.LeftToRight if in_one_line else directions.TopToBottom)
+        needed = sum(chip.sizeHint().width() + GAP for chip in self.chips.values())
+        self._flow.setMinimumWidth(needed if in_one_line else 0)
+        self._layout.setStretch(0, in_one_line)
+        self._name.setMaximumWidth(SHORT_NAME if in_one_line else self.maximumWidth())
 
     def _chip(self, value: str) -> "_Chip":
         chip = _Chip(value)

@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
+from cmn_studio.logic.terms import Struct
 from cmn_studio.project.records import Box
 from cmn_studio.studio.worker_messages import Lane
 from cmn_studio.studio.worker_views import StoredBox
+from cmn_studio.syntax.writer import write
 from cmn_studio.ui.state.inspection import Inspection
 from cmn_studio.ui.state.link import Task
 from cmn_studio.ui.state.selection import Selection
@@ -95,6 +97,12 @@ class Boxes(QObject):
         self._workspace.link.abandon(lambda call: call.operation == "stored_boxes")
         self._workspace.edit("move_box", self._inspection.image, name, box, failed=self._load)
         self.changed.emit()
+
+    def name(self, region: str, word: str) -> None:
+        if word and (image := self._inspection.image):
+            self._inspection.correct(
+                write(Struct("name", (region, word)), spaced=True), image, "yes"
+            )
 
     def delete(self) -> None:
         if name := self.selected:
