@@ -42,6 +42,8 @@ def facts_of(text):
         ("a.csv", "sep=;\ntail;HEAD;Relation\nanimal;dog;is a\ndry food;dog;eats\n"),
         ("a.csv", "pet,relation,thing\ndog,is a,animal\ndog,eats,dry food\n"),
         ("a.csv", "source,head,relation,tail\nme,dog,is a,animal\nme,dog,eats,dry food\n"),
+        ("a.csv", "source,interaction,target\ndog,is a,animal\ndog,eats,dry food\n"),
+        ("a.csv", "Pets,,2024\nhead,relation,tail\ndog,is a,animal\ndog,eats,dry food\n"),
         ("a.csv", "# pets\ndog,is a,animal\ndog,eats,dry food\nTotal,,2\n"),
         ("a.csv", "dog,is a,animal,1\ndog,eats,dry food\n"),
         ("a.csv", "head,relation,tail\ndog,is a,animal\nhead,relation,tail\ndog,eats,dry food"),
@@ -126,6 +128,11 @@ def test_the_relation_is_found_without_a_header(read):
     assert facts_of(last.knowledge)[0] == ("likes", "a0", "b0")
 
 
+def test_a_fact_is_not_taken_for_a_header(read):
+    assert facts_of(read("parent,has,child").knowledge) == [("has", "parent", "child")]
+    assert len(facts_of(read("love,is a,relation\nquestion,needs,answer").knowledge)) == 2
+
+
 def test_text_stays_text(read):
     names = [
         "X",
@@ -172,6 +179,18 @@ def test_conceptnet_keeps_english_without_senses_or_weights(read):
     contents = read("\ufeff" + "".join(lines), "dump.csv.gz")
     assert contents.knowledge == DOG + 'dbpedia_known_for("hot dog", "café").\n'
     assert sorted(item for _, item in contents.skipped) == ["1 in dump.csv.gz", "2 in dump.csv.gz"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "/r/IsA,/c/en/dog/n,/c/en/animal",
+        '"/r/IsA";"/c/en/dog";"/c/en/animal"',
+        '"/a/[/r/IsA/,/c/en/dog/,/c/en/animal/]",/r/IsA,/c/en/dog,/c/en/animal,{}',
+    ],
+)
+def test_conceptnet_may_have_been_saved_again(read, line):
+    assert read(line).knowledge == DOG
 
 
 def test_past_its_limit_conceptnet_leaves_out_word_links_and_then_refuses(read, monkeypatch):

@@ -12,9 +12,9 @@ from cmn_studio.project.formats.table_rows import opened, report_reading
 
 MAX_FACTS = 1_000_000
 
-_ASSERTION = re.compile(rb"/r/[^\t]+\t/c/[^\t]+\t")
-_ENGLISH = re.compile(rb"(?:^|\t)/r/([^\t]+)\t/c/en/([^/\t]+)[^\t]*\t/c/en/([^/\t\r\n]+)")
-_ENGLISH_TERM = b"\t/c/en/"
+_ASSERTION = re.compile(rb'/r/[\w/]*\w("?[\t,;]"?)/c/')
+_ENGLISH = re.compile(rb'(?<!\[)/r/([^\t]+)\t/c/en/([^/\t]+)[^\t]*\t/c/en/([^/\t\r\n"]+)')
+_ENGLISH_TERM = b"/c/en/"
 _ABOUT_WORDS = (
     *("RelatedTo", "FormOf", "DerivedFrom", "HasContext"),
     *("EtymologicallyRelatedTo", "EtymologicallyDerivedFrom"),
@@ -26,23 +26,21 @@ _SAME = "assertions that repeat another, or link two senses of one word"
 _EXCESS = f"assertions of {', '.join(_ABOUT_WORDS)}, to stay within the limit on facts"
 
 
-def recognises(opening: Sequence[bytes]) -> bool:
-    return any(_ASSERTION.search(line) for line in opening)
-
-
-def read(path: Path) -> Contents:
+def read(path: Path, opening: Sequence[bytes]) -> Contents | None:
+    if not (first := next(filter(None, map(_ASSERTION.search, opening)), None)):
+        return None
     left_out: Counter[str] = Counter()
-    facts = _facts(path, left_out)
+    facts = _facts(path, first[1], left_out)
     skipped = [(reason, f"{number:,} in {path.name}") for reason, number in (+left_out).items()]
     notes = [("facts are certain, since ConceptNet's weights are no probabilities", path.name)]
     text = "".join(f"{each}.\n" for each in facts) or None
     return Contents(path, knowledge=text, skipped=skipped, notes=notes, format="ConceptNet")
 
 
-def _facts(path: Path, left_out: Counter[str]) -> list[str]:
+def _facts(path: Path, separator: bytes, left_out: Counter[str]) -> list[str]:
     things: dict[str, None] = {}
     words: dict[str, None] = {}
-    for relation, head, tail in _english(path, left_out):
+    for relation, head, tail in _english(path, separator, left_out):
         kept = words if relation in _ABOUT_WORDS else things
         if kept is words and left_out[_EXCESS]:
             left_out[_EXCESS] += 1
@@ -60,13 +58,13 @@ def _facts(path: Path, left_out: Counter[str]) -> list[str]:
     return [*things, *words]
 
 
-def _english(path: Path, left_out: Counter[str]) -> Iterator[list[str]]:
+def _english(path: Path, separator: bytes, left_out: Counter[str]) -> Iterator[list[str]]:
     """The relation, head and tail, with spaces between words and no sense."""
     with opened(path) as (content, file):
         for number, line in enumerate(content, start=1):
             report_reading(path, number, file)
-            # Nine lines in ten of a whole dump fail this cheap test.
-            if line.count(_ENGLISH_TERM) == 2 and (match := _ENGLISH.search(line)):
-                yield [part.decode().replace("_", " ") for part in match.groups()]
+            # Most lines of a whole dump fail the cheap test, and are never searched.
+            if _ENGLISH_TERM in line and (match := _ENGLISH.search(line.replace(separator, b"\t"))):
+                yield [part.decode().replace("_", " ").strip() for part in match.groups()]
             elif not line.isspace():
                 left_out[_FOREIGN] += 1

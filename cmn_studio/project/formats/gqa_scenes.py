@@ -1,6 +1,6 @@
 """Reads GQA scene graphs: a scene's objects become the regions ``o0``, ``o1`` and so on."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,6 @@ from cmn_studio.project.formats.json_values import Record, checked, numbers, opt
 from cmn_studio.project.records import Box, Label, Region
 
 _COMPLETE = frozenset({("object", 1)})
-_SIDES = "x, y, w and h"
 _WHOLE_SCENE = ("location", "weather")
 
 _Skipped = list[tuple[str, str]]
@@ -47,12 +46,19 @@ def _scene(skipped: _Skipped, image_id: str, record: Record) -> SceneEntry:
 
 
 def _size(record: Record) -> tuple[int, int] | None:
-    width, height = optional(record, int, "width"), optional(record, int, "height")
-    return (width, height) if width and height and min(width, height) > 0 else None
+    if not (record.get("width") and record.get("height")):
+        return None
+    width, height = map(round, _numbers(record, "width", "height"))
+    return (width, height) if min(width, height) > 0 else None
 
 
-def _box(thing: Mapping[str, Any]) -> Box:
-    x, y, width, height = numbers({_SIDES: [thing.get(key) for key in "xywh"]}, _SIDES, 4)
+def _numbers(record: Record, *keys: str) -> list[float]:
+    title = ", ".join(keys)
+    return numbers({title: [record.get(key) for key in keys]}, title, len(keys))
+
+
+def _box(thing: Record) -> Box:
+    x, y, width, height = _numbers(thing, "x", "y", "w", "h")
     if width < 0 or height < 0:
         raise StudioError(f"its box is {width} wide and {height} high")
     return x, y, x + width, y + height

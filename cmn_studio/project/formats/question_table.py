@@ -31,7 +31,7 @@ _WHOLE_NUMBER = re.compile(r"([0-9]+)[.,]00?")
 
 def read(path: Path, first: Sequence[Row]) -> Contents | None:
     """``first`` has the table's opening rows."""
-    for header in first:
+    for header in table_rows.possible_headers(first, _TITLES):
         columns = table_rows.columns_of(header, _TITLES)
         if columns.keys() & {"text", "query"} and columns.keys() & {"image", "answer"}:
             return _read_under(path, header, columns)

@@ -88,6 +88,15 @@ def rows_under(path: Path, header: Row) -> list[Row]:
     return [row for row in rows_from(path, header.line + 1) if row.cells != header.cells]
 
 
+def possible_headers(first: Sequence[Row], titles: Mapping[str, Sequence[str]]) -> Iterator[Row]:
+    """Below a row of full width, which may be data, a header must name three columns."""
+    widest, below = max((len(row.cells) for row in first), default=0), False
+    for row in first:
+        if not below or len(columns_of(row, titles)) >= 3:
+            yield row
+        below = below or len(row.cells) == widest
+
+
 def columns_of(row: Row, titles: Mapping[str, Sequence[str]]) -> dict[str, int]:
     """The column of each role that the row names. Of a role's ``titles``, the earliest wins."""
     named = [re.sub(r"[\W_]", "", cell).casefold() for cell in row.cells]

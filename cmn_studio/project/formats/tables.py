@@ -13,8 +13,8 @@ _TEXT_SUFFIX = ".txt"
 def read(path: Path) -> Contents | None:
     """Most ``.txt`` files are no tables, so one counts only if tabs part its cells."""
     lines = opening(path)
-    if conceptnet.recognises(lines):
-        return conceptnet.read(path)
+    if dump := conceptnet.read(path, lines):
+        return dump
     if path.suffix.lower() == _TEXT_SUFFIX and not _is_tabbed(lines):
         return None
     first = list(islice(read_rows(path), OPENING_LINES))

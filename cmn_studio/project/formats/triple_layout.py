@@ -7,7 +7,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cmn_studio.project.formats.fact_text import IS_A, predicate_name, table_name
-from cmn_studio.project.formats.table_rows import Row, columns_of, fault, unused_columns
+from cmn_studio.project.formats.table_rows import (
+    Row,
+    columns_of,
+    fault,
+    possible_headers,
+    unused_columns,
+)
 from cmn_studio.project.images import IMAGE_SUFFIXES
 
 _TITLES = {
@@ -20,6 +26,7 @@ _TITLES = {
     "weight": ("probability", "prob", "weight", "confidence", "score", "strength", "w"),
 }  # fmt: skip
 _SURE_TITLES = {"relation": _TITLES["relation"][:3]}
+_KIN = {"kin": ("child", "parent")}
 _NUMBER = re.compile(r"([-+]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?)\s*(%?)")
 _VERB = re.compile(r"(is|are|can|has|have)[ _]\w|(is|are|has|have)$", re.IGNORECASE)
 _MOST_RELATIONS = 50
@@ -57,14 +64,7 @@ def is_about_images(row: Row) -> bool:
 
 
 def header_of(first: Sequence[Row]) -> Row | None:
-    widest = max(len(row.cells) for row in first)
-    for row in first:
-        if _named_columns(row):
-            return row
-        # Only titles, which are narrower than the table, stand above a header.
-        if len(row.cells) == widest:
-            break
-    return None
+    return next(filter(_named_columns, possible_headers(first, _TITLES)), None)
 
 
 def from_header(header: Row) -> Layout:
@@ -77,11 +77,12 @@ def from_header(header: Row) -> Layout:
 def _named_columns(row: Row) -> dict[str, int]:
     columns = columns_of(row, _TITLES)
     if {"head", "tail"} <= columns.keys():
-        return columns
+        if "relation" in columns or 1 in columns.values() or len(row.cells) > 4:
+            return columns
+        # "source, interaction, target" is a header, but "parent, has, child" is a fact.
+        return {} if columns_of(row, _KIN) else {"relation": 1, **columns}
     # As in "drug, relation, disease". A last cell may well be the tail of a fact.
-    known: dict[str, int] = {
-        role: columns[role] for role in ("relation", "weight") if role in columns
-    }
+    known: dict[str, int] = {r: columns[r] for r in ("relation", "weight") if r in columns}
     rest = [index for index in range(len(row.cells)) if index not in known.values()]
     if len(rest) == 2 and columns_of(row, _SURE_TITLES).get("relation") in (0, 1):
         return {**known, "head": rest[0], "tail": rest[1]}
