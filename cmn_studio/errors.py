@@ -32,3 +32,7 @@ class MissingInput(StudioError):
 
 class BudgetError(StudioError):
     """The work would pass a stated limit."""
+
+
+class UnlearntWord(StudioError):
+    """A module was asked about a word that it does not know."""

@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor, nn
 
+from cmn_studio.engine.estimates import Estimate
 from cmn_studio.engine.graph import MODULE_CALL
 from cmn_studio.engine.ground import Grounder
-from cmn_studio.engine.inference import EXACT, Estimate, Inference
+from cmn_studio.engine.inference import EXACT, Inference
 from cmn_studio.engine.queries import Value, ground, ground_evidence
 from cmn_studio.engine.rules import RuleBase
 from cmn_studio.engine.semantics import MODEL_BUDGET, Budget, check_semantics

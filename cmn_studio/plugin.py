@@ -8,7 +8,7 @@ from importlib import metadata, resources
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Protocol
 
-from cmn_studio.errors import StudioError
+from cmn_studio.errors import StudioError, UnlearntWord
 from cmn_studio.progress import Progress, report, track
 
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ __all__ = [
     "StudioError",
     "Template",
     "TourStop",
+    "UnlearntWord",
     "load_template",
     "report",
     "resource",

@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from cmn_studio.cli import learning, options, projects, reasoning
+from cmn_studio.cli import boxes, learning, options, projects, reasoning
 from cmn_studio.cli.output import progress_bars
 from cmn_studio.errors import StudioError
 
@@ -35,11 +35,14 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "new": projects.new,
     "import": projects.import_,
     "info": projects.info,
+    "perceive": reasoning.perceive,
     "ask": reasoning.ask,
     "explain": reasoning.explain,
     "correct": learning.correct,
     "train": learning.train,
     "evaluate": learning.evaluate,
+    "box": boxes.box,
+    "export": projects.export,
     "restore": projects.restore,
     "undo": projects.undo,
     "redo": projects.redo,

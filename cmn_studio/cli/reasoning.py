@@ -9,7 +9,7 @@ import cmn_studio as cmn
 from cmn_studio.cli import reports
 from cmn_studio.cli.options import Device, Facts, Folder, Image, Json, Query, Semantics
 from cmn_studio.cli.output import emit, note
-from cmn_studio.words import counted
+from cmn_studio.words import counted, listed
 
 
 def solve(
@@ -37,7 +37,9 @@ def ask(
 ) -> None:
     """Answer a query about one image, or about every image, best first."""
     with cmn.Project(folder, device=device) as project:
-        results = project.ask(query, image, facts=facts, semantics=semantics)
+        results = project.ask(
+            query, image, facts=facts, semantics=semantics, most=None if as_json or image else top
+        )
         if image is None and (missing := len(project.store.samples()) - len(results)) > 0:
             note(f"Left out {counted(missing, 'sample')} whose image is missing.")
     found = [(result, answer) for result in results for answer in result.answers]
@@ -51,6 +53,15 @@ def ask(
         data["hints"] = hints = [h for h in results[0].hints if all(h in r.hints for r in results)]
         lines = [*reports.answer_lines(named, top), *reports.hint_lines(hints)]
     emit(as_json, data, lines)
+
+
+def perceive(folder: Folder, device: Device = None, as_json: Json = False) -> None:
+    """Cache the features of all images now. It can be stopped and run again."""
+    with cmn.Project(folder, device=device) as project:
+        new, left = project.perceive(), project.unperceived()
+    lines = [f"Looked at {counted(new, 'new image')}."]
+    lines += [f"Cannot read {listed(left)}."] if left else []
+    emit(as_json, {"perceived": new, "unreadable": left}, lines)
 
 
 def explain(

@@ -68,3 +68,17 @@ def concatenate(circuits: Sequence[Circuit]) -> Circuit:
     outputs = np.concatenate([roots[number] for number in sorted(roots)], dtype=np.int32)
     paired = sum(circuit.paired for circuit in circuits)
     return Circuit(weights, np.insert(ends, 0, 0), left, right, outputs, paired)
+
+
+def compose(inner: Circuit, outer: Circuit) -> Circuit:
+    """``outer``, with the roots of ``inner`` as its weights."""
+    own_rows = np.arange(outer.rows) + inner.first_row + inner.rows
+    moved = np.concatenate([[ZERO, ONE], inner.roots, own_rows], dtype=np.int32)
+    return Circuit(
+        inner.weights,
+        np.concatenate([inner.starts, outer.starts[1:] + len(inner.left)], dtype=np.int32),
+        np.concatenate([inner.left, moved[outer.left]]),
+        np.concatenate([inner.right, moved[outer.right]]),
+        moved[outer.roots],
+        outer.paired,
+    )

@@ -18,14 +18,14 @@ _STEPS_PER_GATE = 16
 _GROWTH = 8
 
 
-def compile_exact(gates: Gates, budget: Budget) -> Circuit | None:
-    """Try each variable order under growing budgets. None if none fits."""
+def compile_exact(gates: Gates, budget: Budget, order: Indices | None = None) -> Circuit | None:
+    """Try ``order``, or else each variable order, under growing budgets. None if none fits."""
     weights = int(gates.offsets[-1])
     if (gates.roots <= TRUE).all():
         nothing = np.zeros(0, np.int32)
         return Circuit(weights, np.zeros(1, np.int32), nothing, nothing, gates.roots)
     sizes = np.diff(gates.offsets)
-    orders: Iterable[Indices] = candidate_orders(gates)
+    orders: Iterable[Indices] = candidate_orders(gates) if order is None else [order]
     first = max(_FIRST_BUDGET, _STEPS_PER_GATE * len(gates.code))
     last = budget.for_gates(len(gates.code))
     for attempt, steps in enumerate(_budgets(first, last)):

@@ -13,10 +13,10 @@ from cmn_studio.engine.gates import ASSIGN, CONSTANT, FALSE, ITE, LEAF, TRUE
 from cmn_studio.engine.jit import inner, kernel
 
 _OVER_BUDGET = -1
-_NODES, _POOL_USED, _STEPS_LEFT = range(3)
+NODES, _POOL_USED, _STEPS_LEFT = range(3)
 
 
-class _Store(NamedTuple):
+class Store(NamedTuple):
     sizes: Indices
     level: Indices
     first: Indices
@@ -42,28 +42,41 @@ def build(
 
     If that takes over ``steps``, the result is the number of gates that were done.
     """
+    store = new_store(sizes[order], steps)
+    nodes = np.zeros(len(code), np.int32)
+    done = run(store, code, live_gates(code, roots), np.argsort(order).astype(np.int32), nodes)
+    if done < len(code):
+        return done
+    return Diagram(store.level[: store.counters[NODES]], store.first, store.pool, nodes[roots])
+
+
+def new_store(sizes: Indices, steps: int) -> Store:
     slots = 1 << max(steps - 1, 15).bit_length()
-    store = _Store(
-        sizes=sizes[order],
+    store = Store(
+        sizes=sizes,
         level=np.empty(steps + 2, np.int32),
         first=np.empty(steps + 2, np.int32),
         pool=np.empty(steps, np.int32),
         unique=np.zeros(slots, np.int32),
         cache=np.zeros((slots // 4, 4), np.int32),
-        stack=np.empty((len(order) + 1, 6), np.int32),
+        stack=np.empty((len(sizes) + 1, 6), np.int32),
         scratch=np.empty(sizes.sum() + 1, np.int32),
         counters=np.array([2, 0, steps], np.int32),
     )
-    store.level[:2] = len(order)
-    nodes = np.zeros(len(code), np.int32)
-    done = _run(store, code, _live(code, roots), np.argsort(order).astype(np.int32), nodes)
-    if done < len(code):
-        return done
-    return Diagram(store.level[: store.counters[_NODES]], store.first, store.pool, nodes[roots])
+    store.level[:2] = len(sizes)
+    return store
+
+
+@inner
+def clear(store: Store) -> None:
+    store.unique[:] = 0
+    store.cache[:] = 0
+    store.counters[NODES], store.counters[_POOL_USED] = 2, 0
+    store.counters[_STEPS_LEFT] = len(store.pool)
 
 
 @kernel
-def _live(code: Indices, roots: Indices) -> Indices:
+def live_gates(code: Indices, roots: Indices) -> Indices:
     live = np.zeros(len(code), np.int32)
     for root in roots:
         live[root] = 1
@@ -76,7 +89,7 @@ def _live(code: Indices, roots: Indices) -> Indices:
 
 
 @kernel
-def _run(store: _Store, code: Indices, live: Indices, level_of: Indices, nodes: Indices) -> int:
+def run(store: Store, code: Indices, live: Indices, level_of: Indices, nodes: Indices) -> int:
     gate, changed = 0, False
     while gate < len(code):
         operation, a, b, c = code[gate, 0], code[gate, 1], code[gate, 2], code[gate, 3]
@@ -103,7 +116,7 @@ def _run(store: _Store, code: Indices, live: Indices, level_of: Indices, nodes: 
 
 
 @inner
-def _node(store: _Store, level: int, start: int) -> int:
+def _node(store: Store, level: int, start: int) -> int:
     """The one node whose children are those in the scratch space from ``start`` on."""
     scratch, pool, counters = store.scratch, store.pool, store.counters
     size = store.sizes[level]
@@ -128,17 +141,17 @@ def _node(store: _Store, level: int, start: int) -> int:
             if value == size:
                 return int(node)
         slot = (slot + 1) & mask
-    node = store.unique[slot] = counters[_NODES]
+    node = store.unique[slot] = counters[NODES]
     store.level[node], store.first[node] = level, counters[_POOL_USED]
     for value in range(size):
         pool[counters[_POOL_USED] + value] = scratch[start + value]
-    counters[_NODES] += 1
+    counters[NODES] += 1
     counters[_POOL_USED] += size
     return int(node)
 
 
 @inner
-def _ite(store: _Store, f: int, g: int, h: int) -> int:
+def _ite(store: Store, f: int, g: int, h: int) -> int:
     """If ``f`` then ``g`` else ``h``. A frame is f, g, h, the next value, a level, a cache slot."""
     level, first, pool, cache, stack = (
         store.level,

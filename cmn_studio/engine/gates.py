@@ -48,6 +48,10 @@ class Gates:
     def arrays(self) -> tuple[Indices, Indices, Indices]:
         return self.code, self.offsets, self.roots
 
+    @property
+    def has_loop(self) -> bool:
+        return bool((self.code[:, 0] == REPEAT).any())
+
 
 def lower(roots: Sequence[Node], given: Node | None = None, *, unroll: bool = False) -> Gates:
     """Gates for the roots. With ``given``, each is joined with it, and it is the last root.
@@ -62,33 +66,15 @@ def lower(roots: Sequence[Node], given: Node | None = None, *, unroll: bool = Fa
     if given:
         evidence = builder.gate[given]
         outputs = [*(builder.both(output, evidence) for output in outputs), evidence]
-    choices = tuple(builder.numbers)
-    offsets = np.cumsum([0, *(choice.size for choice in choices)], dtype=np.int32)
-    return Gates(np.array(builder.code, np.int32), np.array(outputs, np.int32), choices, offsets)
+    return builder.finish(outputs, list(builder.numbers))
 
 
-class _Builder:
-    def __init__(self, graph: dict[Node, list[Node]], unroll: bool) -> None:
-        self.graph, self.unroll = graph, unroll
+class GateList:
+    """Gates as they are being made. Equal ones are made once."""
+
+    def __init__(self) -> None:
         self.code = [(CONSTANT, FALSE, 0, 0), (CONSTANT, TRUE, 0, 0)]
-        self.gate: dict[Node, int] = {}
-        self.numbers = {choice: number for number, choice in enumerate(choices_in(graph))}
         self._known: dict[tuple[int, int, int, int], int] = {}
-        self._tallies: dict[tuple[int, ...], list[list[int]]] = {}
-        self._nearness: dict[Node, int] = {}
-
-    def add(self, component: list[Node]) -> None:
-        node = component[0]
-        if len(component) > 1 or node in self.graph[node]:
-            self._add_cycle(cast("list[Atom]", component))
-        elif node.certain:
-            self.gate[node] = TRUE
-        elif type(node) is Leaf:
-            self.gate[node] = self._emit(LEAF, self.numbers[node.choice], node.value)
-        elif type(node) is Count:
-            self.gate[node] = self._exactly(node)
-        else:
-            self.gate[node] = self._any_derivation(cast("Atom", node))
 
     def ite(self, condition: int, then: int, otherwise: int) -> int:
         if condition == TRUE or then == otherwise:
@@ -109,22 +95,51 @@ class _Builder:
     def either(self, left: int, right: int) -> int:
         return self.ite(left, TRUE, right)
 
-    def _emit(self, operation: int, first: int, second: int = 0) -> int:
+    def emit(self, operation: int, first: int, second: int = 0) -> int:
         self.code.append((operation, first, second, 0))
         return len(self.code) - 1
 
+    def finish(self, roots: Sequence[int], choices: Sequence[Choice]) -> Gates:
+        offsets = np.cumsum([0, *(choice.size for choice in choices)], dtype=np.int32)
+        return Gates(
+            np.array(self.code, np.int32), np.array(roots, np.int32), tuple(choices), offsets
+        )
+
+
+class _Builder(GateList):
+    def __init__(self, graph: dict[Node, list[Node]], unroll: bool) -> None:
+        super().__init__()
+        self.graph, self.unroll = graph, unroll
+        self.gate: dict[Node, int] = {}
+        self.numbers = {choice: number for number, choice in enumerate(choices_in(graph))}
+        self._tallies: dict[tuple[int, ...], list[list[int]]] = {}
+        self._nearness: dict[Node, int] = {}
+
+    def add(self, component: list[Node]) -> None:
+        node = component[0]
+        if len(component) > 1 or node in self.graph[node]:
+            self._add_cycle(cast("list[Atom]", component))
+        elif node.certain:
+            self.gate[node] = TRUE
+        elif type(node) is Leaf:
+            self.gate[node] = self.emit(LEAF, self.numbers[node.choice], node.value)
+        elif type(node) is Count:
+            self.gate[node] = self._exactly(node)
+        else:
+            self.gate[node] = self._any_derivation(cast("Atom", node))
+
     def _all_of(self, premises: Sequence[Node]) -> int:
-        return _pairwise([self.gate[premise] for premise in premises], self.both, TRUE)
+        return pairwise([self.gate[premise] for premise in premises], self.both, TRUE)
 
     def _any_derivation(self, atom: Atom) -> int:
         ways = [self._all_of(premises) for _, _, premises in atom.derivations]
-        return _pairwise(ways, self.either, FALSE)
+        return pairwise(ways, self.either, FALSE)
 
     def _exactly(self, count: Count) -> int:
         members = tuple([self.gate[member] for member in count.members if not member.certain])
         number = count.number - (len(count.members) - len(members))
         if number <= 0:
-            none = self.ite(_pairwise(list(members), self.either, FALSE), FALSE, TRUE)
+            none = self.ite(pairwise(list(members), self.either, FALSE), FALSE, TRUE)
             return none if number == 0 else FALSE
         # tally[k][j]: exactly k of the last j members hold.
         tally = self._tallies.setdefault(members, [])
@@ -150,11 +165,11 @@ class _Builder:
                 for atom in atoms:
                     self.gate[atom] = self._any_derivation(atom)
         else:
-            self.gate.update({atom: self._emit(CONSTANT, FALSE) for atom in atoms})
+            self.gate.update({atom: self.emit(CONSTANT, FALSE) for atom in atoms})
             start = len(self.code)
             for atom in atoms:
-                self._emit(ASSIGN, self.gate[atom], self._any_derivation(atom))
-            self._emit(REPEAT, start)
+                self.emit(ASSIGN, self.gate[atom], self._any_derivation(atom))
+            self.emit(REPEAT, start)
 
     def _eliminate(self, atoms: list[Atom]) -> bool:
         """Solve a linear cycle as Gauss would, or return False and leave no trace."""
@@ -190,11 +205,11 @@ class _Builder:
         for atom in reversed(atoms):
             terms = equations[atom].items()
             ways = [self.both(c, self.gate[source] if source else TRUE) for source, c in terms]
-            self.gate[atom] = _pairwise(ways, self.either, FALSE)
+            self.gate[atom] = pairwise(ways, self.either, FALSE)
         return True
 
 
-def _pairwise(gates: list[int], combine: Callable[[int, int], int], empty: int) -> int:
+def pairwise(gates: list[int], combine: Callable[[int, int], int], empty: int) -> int:
     """Combine as a balanced tree: a chain would take quadratic time under the wrong order."""
     while len(gates) > 1:
         gates = [*map(combine, gates[::2], gates[1::2]), *gates[len(gates) & ~1 :]]

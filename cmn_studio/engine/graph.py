@@ -7,7 +7,16 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
 from cmn_studio.logic.clauses import Clause
-from cmn_studio.logic.terms import Struct, Term, Var, compound, make_list, substitute
+from cmn_studio.logic.terms import (
+    Struct,
+    Term,
+    Var,
+    arguments,
+    compound,
+    make_list,
+    split_list,
+    substitute,
+)
 
 MODULE_CALL = "nn"
 
@@ -39,6 +48,13 @@ class Choice:
     @property
     def module(self) -> str | None:
         return str(self.call.args[0]) if self.call else None
+
+    @property
+    def is_geometry(self) -> bool:
+        """Whether it is made from regions' boxes alone. ``box(0)`` is an input like any other."""
+        if not (self.call and self.clause.neural and self.clause.neural.reads_boxes_only):
+            return False
+        return all(isinstance(arguments(box)[0], str) for box in split_list(self.call.args[1])[0])
 
 
 @dataclass(slots=True, eq=False)

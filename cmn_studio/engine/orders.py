@@ -8,7 +8,8 @@ from cmn_studio.engine.circuit import Indices
 from cmn_studio.engine.gates import FALSE, ITE, LEAF, Gates
 from cmn_studio.engine.graph import Choice
 from cmn_studio.engine.jit import kernel
-from cmn_studio.logic.terms import Struct, Term, arguments, split_list, standard_order
+from cmn_studio.logic.clauses import WORD
+from cmn_studio.logic.terms import Struct, Term, arguments, indicator, split_list, standard_order
 
 _LONGEST_BODY = 32
 
@@ -31,19 +32,21 @@ def _orders(gates: Gates) -> Iterator[Sequence[int]]:
 
 def _by_object(gates: Gates) -> list[int]:
     """What is said of an object, then its relations to the objects before it."""
-    subjects = [_subjects(choice) for choice in gates.choices]
-    known = sorted({subject for some in subjects for subject in some}, key=standard_order)
+    about = [subjects(choice) for choice in gates.choices]
+    known = sorted({subject for some in about for subject in some}, key=standard_order)
     rank = {subject: place for place, subject in enumerate(known)}
-    keys = [sorted((rank[subject] for subject in some), reverse=True) for some in subjects]
+    keys = [sorted((rank[subject] for subject in some), reverse=True) for some in about]
     return sorted(range(len(keys)), key=keys.__getitem__)
 
 
-def _subjects(choice: Choice) -> set[Term]:
+def subjects(choice: Choice) -> list[Term]:
+    """The objects that a choice is about."""
     if choice.call:
-        terms = split_list(choice.call.args[1])[0]
+        terms = [t for t in split_list(choice.call.args[1])[0] if indicator(t) != WORD]
         # colors(3) and shapes(3) are about one object.
-        return {part for t in terms for part in (t.args if type(t) is Struct else (t,))}
-    return set.intersection(*(set(arguments(atom)) for atom in choice.atoms))
+        parts = (part for t in terms for part in (t.args if type(t) is Struct else (t,)))
+        return list(dict.fromkeys(parts))
+    return list(set.intersection(*(set(arguments(atom)) for atom in choice.atoms)))
 
 
 def _private_after_shared(gates: Gates, order: Sequence[int]) -> list[int]:

@@ -26,7 +26,7 @@ class Posed:
         self.inapplicable = negation(*applies) if applies else Atom("fail", ())
         self.options: dict[str, Atom] = {}
         if grounding.variables:
-            self.options = {self._option_name(answer): answer for answer in grounding.answers}
+            self.options = {self.option_name(answer): answer for answer in grounding.answers}
         else:
             holds = grounding.answers[0]
             self.options = {YES: holds, NO: conjunction(*applies, negation(holds))}
@@ -41,7 +41,7 @@ class Posed:
                 self._inferences[semantics, budget] = inference
         return inference
 
-    def _option_name(self, answer: Atom) -> str:
+    def option_name(self, answer: Atom) -> str:
         bindings = self.grounding.bindings(answer)
         if len(self.grounding.variables) == 1:
             return str(next(iter(bindings.values()), "_"))

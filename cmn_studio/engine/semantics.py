@@ -32,6 +32,11 @@ DEFAULT_BUDGET = Budget(1 << 23, 32)
 EXACT_BUDGET = Budget(_MOST_STEPS, finalists=None)
 
 
+def brief_budget(semantics: str) -> Budget | None:
+    """For work that someone waits on, or that repeats for each sample."""
+    return None if semantics == "exact" else INTERACTIVE_BUDGET
+
+
 def proofs_kept(name: str) -> int | None:
     """The k of ``top-k`` or of a name such as ``top-10``; None for other semantics."""
     if name == "top-k":

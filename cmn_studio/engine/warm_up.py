@@ -3,9 +3,11 @@
 from collections.abc import Iterable
 from functools import cache
 
+import numpy as np
 import torch
 
 from cmn_studio.engine.gates import lower
+from cmn_studio.engine.geometry import Geometry
 from cmn_studio.engine.graph import Atom
 from cmn_studio.engine.ground import Grounder
 from cmn_studio.engine.inference import Inference
@@ -30,6 +32,9 @@ def warm_up(semantics: Iterable[str] = ("auto", "product", "crisp")) -> None:
     """The default covers every kernel that ``auto`` can need."""
     roots = _coin()
     list(candidate_orders(lower(roots)))
+    geometry, even = Geometry(lower(roots)), np.full((1, 2), 0.5)
+    geometry.settled(even[0])
+    geometry.probabilities(even)
     for name in semantics:
         # The second weight is small enough to need the extended kernels.
         for chance in (0.5, 1e-200):

@@ -2,14 +2,19 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 
-from cmn_studio.engine.inference import Estimate
+from cmn_studio.engine.estimates import Estimate
+from cmn_studio.engine.graph import Atom
+from cmn_studio.engine.inference import EXACT
+from cmn_studio.engine.questions import NO, YES, Posed
 from cmn_studio.engine.semantics import Budget
 from cmn_studio.explain.hints import unknown_names
 from cmn_studio.explain.views import Answer, Result, Value
+from cmn_studio.logic.terms import Term, replace_names
 from cmn_studio.modules.situation import Situation
 from cmn_studio.syntax.writer import write
 
@@ -18,39 +23,79 @@ def answers_from(
     named: Iterable[tuple[str, Mapping[str, Value]]], estimate: Estimate, exact: bool
 ) -> list[Answer]:
     """An answer for each term and its bindings, from the estimate's first roots."""
-    probabilities, logs, low, high = (tensor[0].tolist() for tensor in estimate)
-    # Rounding can carry a sum of weights a hair past 1.
+    (row,) = rows_of(estimate)
     return [
-        Answer(
-            term,
-            bindings,
-            min(probabilities[root], 1.0),
-            min(logs[root], 0.0) if logs[root] > -math.inf else None,
-            exact,
-            min(low[root], 1.0),
-            min(high[root], 1.0),
-        )
-        for root, (term, bindings) in enumerate(named)
+        _answer(term, bindings, row[root], exact) for root, (term, bindings) in enumerate(named)
     ]
 
 
+def rows_of(estimate: Estimate) -> NDArray[np.float64]:
+    """``[samples, roots, 4]``. Rounding can carry a sum of weights a hair past 1."""
+    rows = np.stack([tensor.double().numpy(force=True) for tensor in estimate], axis=2)
+    np.minimum(rows, (1.0, 0.0, 1.0, 1.0), out=rows)
+    return rows
+
+
+def _answer(
+    term: str, bindings: Mapping[str, Value], numbers: NDArray[np.float64], exact: bool
+) -> Answer:
+    probability, log, low, high = numbers.tolist()
+    return Answer(term, bindings, probability, log if log > -math.inf else None, exact, low, high)
+
+
+class Wording:
+    """Words a query's answers, each once however many samples it is asked about."""
+
+    def __init__(self, posed: Posed, renamed: Mapping[Term, Term] | None = None) -> None:
+        self._posed, self._renamed = posed, renamed
+        self._atoms = list(posed.options.values())
+        self._variables = tuple(variable.name for variable in posed.grounding.variables)
+        self._known: dict[int, tuple[str, str, dict[str, Value]]] = {}
+
+    def result(
+        self,
+        image: str | None,
+        row: NDArray[np.float64],
+        method: str,
+        hints: tuple[str, ...],
+        most: int | None = None,
+    ) -> Result:
+        """From one of ``rows_of``. Of a query with variables, only the ``most`` likeliest."""
+        ranked = np.argsort(-row[:-1, 1], kind="stable")[: most if self._variables else None]
+        answers, options = [], []
+        for root in ranked.tolist():
+            option, term, bindings = self._words(root)
+            options.append(_answer(option, bindings, row[root], method == EXACT))
+            if self._variables or option == YES:
+                answers.append(_answer(term, bindings, row[root], method == EXACT))
+        query, inapplicable = self._posed.query, float(row[-1, 0])
+        return Result(
+            query,
+            image,
+            self._variables,
+            tuple(answers),
+            method,
+            tuple(options),
+            inapplicable,
+            hints,
+        )
+
+    def _words(self, root: int) -> tuple[str, str, dict[str, Value]]:
+        if root not in self._known:
+            atom, grounding = self._atoms[root], self._posed.grounding
+            if self._renamed:
+                atom = Atom(atom.name, tuple(replace_names(a, self._renamed) for a in atom.args))
+            option = self._posed.option_name(atom) if self._variables else (YES, NO)[root]
+            self._known[root] = option, write(grounding.term(atom)), grounding.bindings(atom)
+        return self._known[root]
+
+
 @torch.no_grad()
-def ask(situation: Situation, query: str, semantics: str, budget: Budget | None) -> Result:
+def ask(
+    situation: Situation, query: str, semantics: str, budget: Budget | None, most: int | None = None
+) -> Result:
     posed = situation.pose(query)
-    grounding, inference = posed.grounding, posed.inference(semantics, budget)
-    estimate = inference(situation.weights(inference.choices))
-    atoms = list(posed.options.values())
-    bindings = [grounding.bindings(atom) for atom in atoms]
-    options = answers_from(zip(posed.options, bindings, strict=True), estimate, inference.exact)
-    instances = zip(options, atoms if grounding.variables else atoms[:1], strict=False)
-    answers = [replace(option, term=write(grounding.term(atom))) for option, atom in instances]
-    return Result(
-        query,
-        situation.image,
-        tuple(variable.name for variable in grounding.variables),
-        tuple(sorted(answers, key=lambda answer: -answer.rank)),
-        inference.method,
-        tuple(sorted(options, key=lambda answer: -answer.rank)),
-        min(float(estimate.probabilities[0, -1]), 1.0),
-        (*situation.caveats, *unknown_names(situation, grounding.goal)),
-    )
+    inference = situation.settle(posed.inference(semantics, budget))
+    (row,) = rows_of(inference(situation.weights(inference.choices)))
+    hints = (*situation.caveats, *unknown_names(situation, posed.grounding.goal))
+    return Wording(posed).result(situation.image, row, inference.method, hints, most)

@@ -1,17 +1,16 @@
 """An answer with its attention and its tree, all read from the one proof graph."""
 
 from collections.abc import Mapping
-from itertools import islice
 
 import torch
 
-from cmn_studio.engine.graph import Atom, Node, breadth_first, choices_in
+from cmn_studio.engine.graph import Node
 from cmn_studio.engine.inference import Inference
 from cmn_studio.engine.questions import NO, YES
 from cmn_studio.engine.semantics import Budget
 from cmn_studio.explain.answers import ask
 from cmn_studio.explain.attention import foci
-from cmn_studio.explain.proofs import ProofRanking
+from cmn_studio.explain.proofs import ranking_of
 from cmn_studio.explain.tree import TreeOutline
 from cmn_studio.explain.views import Explanation, Step
 from cmn_studio.modules.situation import Situation
@@ -38,11 +37,11 @@ def explain(
     if answer is not None:
         # "No" has no proof of its own: what explains it is how near "yes" comes.
         root = posed.options[YES if answer == NO and not result.variables else answer]
-        ranking = _ranking(situation, root)
+        ranking = ranking_of(situation, root)
         term = posed.grounding.term(root)
         outline = TreeOutline(situation, ranking, root, term, proofs, unfolded)
         roots += outline.nodes
-    inference = Inference(roots, posed.given, semantics, budget)
+    inference = situation.settle(Inference(roots, posed.given, semantics, budget))
     values = inference(situation.weights(inference.choices)).probabilities[0].clamp(max=1)
     chance = dict(zip(roots, values.tolist(), strict=True))
     if outline:
@@ -56,10 +55,3 @@ def explain(
     method = result.method if inference.exact else inference.method
     tree = outline.tree(chance.__getitem__, method) if outline else None
     return Explanation(result, answer, tuple(views), tree)
-
-
-def _ranking(situation: Situation, root: Atom) -> ProofRanking:
-    graph = breadth_first([root])
-    choices = choices_in(graph)
-    weights = iter(situation.weights(choices)[0].tolist())
-    return ProofRanking(graph, {choice: list(islice(weights, choice.size)) for choice in choices})

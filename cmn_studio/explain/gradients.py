@@ -69,7 +69,7 @@ def gradient_flow(situation: Situation, query: str, expected: str, semantics: st
     # Under crisp a wrong answer is impossible, which would leave nothing to show.
     before = ", before crisp's rounding" if semantics == "crisp" else ""
     semantics = "auto" if before else semantics
-    inference = _inference(posed, target, semantics)
+    inference = _inference(situation, posed, target, semantics)
     method = inference.method + before
     weights = situation.weights(inference.choices)
     weights = weights if weights.requires_grad else weights.requires_grad_()
@@ -80,7 +80,7 @@ def gradient_flow(situation: Situation, query: str, expected: str, semantics: st
     with threads_for(situation.modules.values()):
         slopes, *by_parameter = torch.autograd.grad(log, [weights, *trainable], allow_unused=True)
     ranked = sorted(beliefs(inference.choices, weights, slopes), key=lambda b: -b.shift)
-    ranked = [belief for belief in ranked if not situation.labelling.allowed(belief.choice)]
+    ranked = [belief for belief in ranked if _can_be_wrong(situation, belief.choice)]
     facts = {belief.choice: _fact(situation, belief) for belief in ranked}
     rule_semantics = "product" if inference.method == PRODUCT else semantics
     rules = [
@@ -105,9 +105,13 @@ def gradient_flow(situation: Situation, query: str, expected: str, semantics: st
     )
 
 
-def _inference(posed: Posed, target: Atom, semantics: str) -> Inference:
+def _inference(situation: Situation, posed: Posed, target: Atom, semantics: str) -> Inference:
     budget = None if semantics == EXACT else GRADIENT_BUDGET
-    return Inference([target], posed.given, semantics, budget, smooth=True)
+    return situation.settle(Inference([target], posed.given, semantics, budget, smooth=True))
+
+
+def _can_be_wrong(situation: Situation, choice: Choice) -> bool:
+    return not (choice.is_geometry or situation.labelling.allowed(choice))
 
 
 def _fact(situation: Situation, belief: Belief) -> FactGradient:
@@ -164,7 +168,9 @@ def _rule_gradient(
 ) -> float:
     """P is linear in the chance that the whole rule is in force: two points give the slope."""
     muted = Posed(situation.grounder.without(rule), query)
-    inference = _inference(muted, muted.options.get(expected, Atom("fail", ())), semantics)
+    inference = _inference(
+        situation, muted, muted.options.get(expected, Atom("fail", ())), semantics
+    )
     without = inference(situation.weights(inference.choices)).log_probabilities[0, 0]
     return float((without - log).clamp(max=700).expm1())
 

@@ -3,7 +3,7 @@
 import heapq
 import math
 from collections.abc import Mapping, Sequence
-from itertools import product
+from itertools import islice, product
 from typing import NamedTuple
 
 from cmn_studio.engine.graph import (
@@ -13,11 +13,14 @@ from cmn_studio.engine.graph import (
     Derivation,
     Leaf,
     Node,
+    breadth_first,
+    choices_in,
     components,
 )
 from cmn_studio.logic import goals
 from cmn_studio.logic.clauses import Clause
 from cmn_studio.logic.terms import Term, Var, indicator
+from cmn_studio.modules.situation import Situation
 
 _MAX_ROUNDS = 20
 
@@ -99,6 +102,13 @@ class ProofRanking:
             return math.prod(chances[: node.number]) * math.prod(others)
         assert type(node) is Atom
         return max(map(self._product, node.derivations), default=0.0)
+
+
+def ranking_of(situation: Situation, root: Atom) -> ProofRanking:
+    graph = breadth_first([root])
+    choices = choices_in(graph)
+    weights = iter(situation.weights(choices)[0].tolist())
+    return ProofRanking(graph, {choice: list(islice(weights, choice.size)) for choice in choices})
 
 
 def _derivations(atom: Atom) -> list[Derivation]:

@@ -1,7 +1,7 @@
 """Training examples, and batches in which each has a circuit of its own."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import torch
@@ -9,12 +9,12 @@ from torch import Tensor, nn
 
 from cmn_studio.engine.circuit import concatenate
 from cmn_studio.engine.evaluate import evaluate
-from cmn_studio.engine.graph import Choice, Node, breadth_first, choices_in, conjunction, negation
+from cmn_studio.engine.graph import Atom, Choice, Node, children, choices_in, conjunction, negation
 from cmn_studio.engine.inference import Inference
 from cmn_studio.engine.queries import ground
 from cmn_studio.engine.semantics import Budget
-from cmn_studio.logic.clauses import Neural
-from cmn_studio.logic.terms import variables
+from cmn_studio.logic.clauses import Clause, Neural
+from cmn_studio.logic.terms import Term, indicator, variables
 from cmn_studio.modules.calls import Alias, Weigher
 from cmn_studio.modules.situation import Labelling, Situation, region_alias
 
@@ -41,6 +41,7 @@ def answer_example(
         return None
     target = posed.options[answer]
     inference = Inference([target], posed.given, budget=TRAINING_BUDGET, smooth=True)
+    inference = situation.settle(inference)
     if inference.is_impossible:
         return None
     return Example(f"{query} = {answer} on {situation.image}", situation, inference, not is_concept)
@@ -48,7 +49,21 @@ def answer_example(
 
 def concept_example(situation: Situation, labelling: Labelling) -> Example | None:
     """None where the labels say nothing about any module's output."""
-    allowed = {choice: labelling.allowed(choice) for choice in module_choices(situation)}
+    labelled = {indicator(fact)[0] for fact in labelling.truths}
+    choices: list[Choice] = []
+    for clause in situation.grounder.base.program.neural_clauses:
+        key, neural = indicator(clause.heads[0]), clause.neural
+        if neural and neural.words:
+            # It could be asked about any word, so only its labelled facts are grounded.
+            facts = [fact for fact in labelling.truths if indicator(fact) == key]
+            choices += choices_of(situation, clause, facts)
+        elif (
+            neural
+            and not neural.reads_boxes_only
+            and (key[0] in labelled or key[0] in labelling.complete)
+        ):
+            choices += choices_of(situation, clause, clause.heads)
+    allowed = {choice: labelling.allowed(choice) for choice in choices}
     roots = [one_of(choice, values) for choice, values in allowed.items() if values]
     if not roots:
         return None
@@ -62,22 +77,27 @@ def one_of(choice: Choice, values: Sequence[int]) -> Node:
     return negation(*(conjunction(leaf) for leaf in choice.leaves if leaf.value not in values))
 
 
-def module_choices(
-    situation: Situation, matters: Callable[[Neural], bool] = lambda _: True
-) -> list[Choice]:
+def module_choices(situation: Situation, matters: Callable[[Neural], bool]) -> list[Choice]:
     """What the modules decide about the sample's regions."""
-    # A clause without a body has nothing to list its inputs.
-    wanted = [
-        clause
-        for clause in situation.grounder.base.program.neural_clauses
-        if clause.neural and matters(clause.neural) and clause.body is not None
-    ]
-    atoms = [
-        atom
-        for head in (clause.heads[0] for clause in wanted)
-        for atom in ground(situation.grounder, head, list(dict.fromkeys(variables(head)))).answers
-    ]
-    return [choice for choice in choices_in(breadth_first(atoms)) if choice.clause in wanted]
+    clauses = situation.grounder.base.program.neural_clauses
+    wanted = [clause for clause in clauses if clause.neural and matters(clause.neural)]
+    return [choice for clause in wanted for choice in choices_of(situation, clause, clause.heads)]
+
+
+def choices_of(situation: Situation, clause: Clause, goals: Iterable[Term]) -> list[Choice]:
+    """The choices that a module's clause makes for instances of its head."""
+    if clause.body is None:  # Nothing lists its inputs.
+        return []
+    leaves = (
+        premises[-1]
+        for goal in goals
+        for answer in ground(situation.grounder, goal, list(dict.fromkeys(variables(goal)))).answers
+        for atom in children(answer)
+        if type(atom) is Atom
+        for used, _, premises in atom.derivations
+        if used is clause
+    )
+    return choices_in(leaves)
 
 
 class Batch:

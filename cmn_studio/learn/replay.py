@@ -5,19 +5,28 @@ a module would otherwise call everything purple.
 """
 
 import math
+import random
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 import torch
 
 from cmn_studio.engine.graph import Choice
 from cmn_studio.engine.inference import Inference
 from cmn_studio.explain.gradients import Belief
-from cmn_studio.learn.examples import Batch, Example, module_choices, one_of
+from cmn_studio.learn.examples import Batch, Example, choices_of, module_choices, one_of
+from cmn_studio.logic.clauses import Clause
+from cmn_studio.logic.terms import Term, Var, substitute
+from cmn_studio.logic.unify import resolve, unify
 from cmn_studio.modules.situation import Situation
 
 REPLAY_SAMPLES = 40
 SUREST_SHARE = 0.3
+
+_DENIALS_PER_WORD = 200
+_MOST_DENIALS = 8000
+_SURE_DENIAL = 0.9
+_PAIR_SAMPLES = 4
 
 Prediction = tuple[str | None, int]
 """A module and one of its values."""
@@ -25,11 +34,15 @@ Prediction = tuple[str | None, int]
 
 @torch.no_grad()
 def replay_batches(
-    situations: Sequence[Situation], chosen: Collection[str], corrected: Sequence[Belief]
+    situations: Sequence[Situation],
+    chosen: Collection[str],
+    corrected: Sequence[Belief],
+    taught: Iterable[Choice],
 ) -> list[Batch]:
     """Each value's surest predictions, as labels.
 
     A value is left out if the ``corrected`` beliefs overturn a prediction of it that is as sure.
+    Of the words in the ``taught`` choices, some regions that they surely do not fit are kept.
     """
     overturned: defaultdict[Prediction, float] = defaultdict(float)
     for belief in corrected:
@@ -43,6 +56,8 @@ def replay_batches(
         surest = predictions[: math.ceil(SUREST_SHARE * len(predictions))]
         for _, number, choice in surest if surest[-1][0] > overturned[key] else ():
             kept[number].append((choice, key[1]))
+    for number, choice in _denials(situations, [c for c in taught if c.module in chosen]):
+        kept[number].append((choice, 1))
     examples = [
         Example("replay", situations[number], Inference([one_of(c, [v]) for c, v in some]), False)
         for number, some in kept.items()
@@ -55,8 +70,30 @@ def _predictions(
 ) -> dict[Prediction, list[tuple[float, int, Choice]]]:
     found = defaultdict(list)
     for number, situation in enumerate(situations):
-        choices = module_choices(situation, lambda neural: neural.module in chosen)
+        choices = module_choices(situation, lambda n: n.module in chosen and not n.words)
         weights = situation.weights(choices)[0].split([choice.size for choice in choices])
         for choice, own in zip(choices, weights, strict=True):
             found[choice.module, int(own.argmax())].append((float(own.max()), number, choice))
+    return found
+
+
+def _denials(situations: Sequence[Situation], taught: Iterable[Choice]) -> list[tuple[int, Choice]]:
+    """Labels mostly say what a region is, so nothing else tells a word what it is not."""
+    goals: defaultdict[Clause, dict[Term, None]] = defaultdict(dict)
+    for choice in taught:
+        clause = choice.clause
+        if clause.neural and (words := clause.neural.words) and not choice.values:
+            bound = unify(clause.heads, choice.atoms) or {}
+            spelt = {word: resolve(word, bound) for word in words if type(word) is Var}
+            goals[clause][substitute(clause.heads[0], spelt)] = None
+    found = []
+    for clause, own in goals.items():
+        is_relation = bool(clause.neural and len(clause.neural.inputs) > 2)
+        sure = []
+        for number, situation in enumerate(situations[: _PAIR_SAMPLES if is_relation else None]):
+            choices = choices_of(situation, clause, own)
+            denied = situation.weights(choices)[0, 1::2].tolist()
+            sure += [(number, c) for c, p in zip(choices, denied, strict=True) if p > _SURE_DENIAL]
+        count = min(len(sure), _DENIALS_PER_WORD * len(own), _MOST_DENIALS)
+        found += random.Random(0).sample(sure, count)
     return found

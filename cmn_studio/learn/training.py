@@ -63,6 +63,10 @@ def fine_tune(
 ) -> dict[str, nn.Module]:
     """Copies of all modules, in which the chosen ones are trained."""
     tuned = copy.deepcopy(dict(modules))
+    with torch.no_grad():
+        # A module may make a word's parameters when it first meets the word.
+        for batch in (batch for part in curriculum for batch in part):
+            batch.weights(tuned)
     for name in tuned.keys() - set(chosen):
         tuned[name].requires_grad_(False)
     own = {name: [p for p in tuned[name].parameters() if p.requires_grad] for name in chosen}

@@ -201,6 +201,15 @@ def substitute(term: Term, values: Mapping[Var, Term]) -> Term:
     return map_variables(term, lambda variable: values.get(variable, variable))
 
 
+def replace_names(term: Term, names: Mapping[Term, Term]) -> Term:
+    if type(term) is not Struct:
+        return names.get(term, term)
+    items, tail = split_list(term)
+    if items:
+        return make_list([replace_names(item, names) for item in items], replace_names(tail, names))
+    return Struct(term.name, tuple(replace_names(arg, names) for arg in term.args))
+
+
 def renamed(terms: Iterable[Term | None]) -> tuple[Term, ...]:
     """A copy with fresh variables. Each None becomes one too."""
     fresh: defaultdict[Var, Term] = defaultdict(fresh_variable)

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 
 from cmn_studio.engine.graph import Choice
 from cmn_studio.engine.ground import Grounder
+from cmn_studio.engine.inference import Inference
 from cmn_studio.engine.questions import Posed
 from cmn_studio.errors import StudioError
 from cmn_studio.logic.clauses import BOX
@@ -80,6 +81,13 @@ class Situation:
             return weights
         parts = weights.split([choice.size for choice in choices], dim=1)
         return torch.cat(list(map(_restricted, parts, allowed)), dim=1)
+
+    def settle(self, inference: Inference) -> Inference:
+        """The inference for this sample, with what its geometry leaves open."""
+        if not inference.needs_settling:
+            return inference
+        with torch.no_grad():
+            return inference.settled(self.weights(inference.choices))
 
     def regions_in(self, term: Term) -> tuple[str, ...]:
         found, pending = [], [term]

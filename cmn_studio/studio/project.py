@@ -10,7 +10,7 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Self
 
-from cmn_studio.engine.semantics import check_semantics
+from cmn_studio.engine.semantics import brief_budget, check_semantics
 from cmn_studio.errors import MissingInput, StudioError
 from cmn_studio.explain.views import Explanation, GradientFlow, Result
 from cmn_studio.files import read_text, reporting
@@ -112,7 +112,7 @@ class Project:
         _ = situations.features, situations.modules
 
     def regions(self, image: str, *, facts: Facts = "modules") -> tuple[RegionView, ...]:
-        from cmn_studio.studio.inspection import region_views
+        from cmn_studio.studio.regions import region_views
 
         return region_views(self._current(), self.store.sample(image), facts)
 
@@ -124,52 +124,52 @@ class Project:
         facts: Facts = "modules",
         semantics: str = "auto",
         interactive: bool = False,
+        most: int | None = None,
     ) -> list[Result]:
         """One result for ``image``; without it, one for each image that is there, best first.
 
         With ``interactive``, ``auto`` gives up on an exact answer after a few milliseconds.
+        ``most`` limits each result to its likeliest answers.
         """
         from cmn_studio.explain.answers import ask
-        from cmn_studio.studio.inspection import ask_all, brief_budget
+        from cmn_studio.studio.retrieval import Retrieval
 
         check_semantics(semantics)
         if image is None and (samples := self.store.samples()):
-            return ask_all(self._current(), samples, query, facts, semantics)
+            return Retrieval(self._current(), query, facts, semantics, most).over(samples)
         budget = brief_budget(semantics) if interactive else None
-        return [ask(self._situation(image, facts), query, semantics, budget)]
+        return [ask(self._situation(image, facts), query, semantics, budget, most)]
 
     def retrieve(
         self, query: str, *, facts: Facts = "modules", semantics: str = "auto"
     ) -> list[Hit]:
         """Each image's best answer, best first. Progress reports carry the hits as they come."""
-        from cmn_studio.progress import Progress, report
+        from cmn_studio.studio.retrieval import Retrieval, hit_of
 
-        hits, samples = [], self.store.samples()
-        for done, sample in enumerate(samples, 1):
-            (result,) = self.ask(query, sample.name, facts=facts, semantics=semantics)
-            for a in result.answers[:1]:
-                name = result.options[0].term if result.variables else "yes"
-                hits.append(Hit(sample.name, name, a.probability, a.rank, a.exact, a.low, a.high))
-                report(Progress("Asking each image", done, len(samples), (hits[-1],)))
-        return sorted(hits, key=lambda hit: -hit.rank)
+        check_semantics(semantics)
+        retrieval = Retrieval(self._current(), query, facts, semantics, most=1)
+        return list(map(hit_of, retrieval.over(self.store.samples())))
 
     def matches(self, query: str, image: str, *, facts: Facts = "modules") -> tuple[Match, ...]:
         """The regions that the strongest proof of the image's best answer is about."""
-        tree = self.explain(query, image, facts=facts).tree
-        boxes = {region.name: region.box for region in self.regions(image, facts=facts)}
-        nodes = tree.nodes.values() if tree else ()
-        found = {name: node.term for node in nodes for name in node.regions}
-        return tuple(Match(name, boxes[name], term) for name, term in found.items())
+        from cmn_studio.studio.regions import matches
+
+        return matches(self._current(), self.store.sample(image), query, facts)
 
     def unperceived(self) -> list[str]:
         """The images whose features are not cached yet."""
-        return []
+        from cmn_studio.studio.perception import unperceived
+
+        cache = self._situations.features
+        return [s.name for s in unperceived(cache, self.store.samples())] if cache else []
 
     def perceive(self, images: Sequence[str] | None = None) -> int:
         """Cache the features of these images in turn, or of all. Returns how many were new."""
-        for image in images or [sample.name for sample in self.store.samples()]:
-            self.regions(image)
-        return 0
+        from cmn_studio.studio.perception import perceive_all
+
+        cache = self._situations.features
+        samples = self.store.samples() if images is None else list(map(self.store.sample, images))
+        return perceive_all(cache, samples) if cache else 0
 
     def draw_box(self, image: str, box: Box, name: str | None = None) -> str:
         """Store a new region, labelled ``name(Region, name)``, and return what it is called."""
@@ -240,10 +240,9 @@ class Project:
         Without ``image``, this explains the image that answers best.
         """
         from cmn_studio.explain.explanation import explain
-        from cmn_studio.studio.inspection import brief_budget
 
         if image is None and self.store.counts()["images"]:
-            image = self.ask(query, facts=facts, semantics=semantics)[0].image
+            image = self.retrieve(query, facts=facts, semantics=semantics)[0].image
         budget = brief_budget(semantics) if interactive else None
         situation = self._situation(image, facts)
         return explain(

@@ -20,12 +20,11 @@ from cmn_studio.modules.features import FeatureCache
 from cmn_studio.modules.situation import Labelling, Situation
 from cmn_studio.modules.weights import load_weights
 from cmn_studio.plugin import Template
-from cmn_studio.project.images import load_image
 from cmn_studio.project.records import Annotations, Region, Sample
 from cmn_studio.project.store import Store
 from cmn_studio.studio.knowledge import Knowledge
 from cmn_studio.studio.labels import OBJECT, plainly_spelt, term_of
-from cmn_studio.studio.perception import Seen, image_of, inputs_of, see
+from cmn_studio.studio.perception import Seen, image_of, inputs_of, readable_image, see
 from cmn_studio.studio.views import FACTS, Facts
 
 _KEPT_STEPS = 1_500_000
@@ -93,7 +92,7 @@ class Situations:
         if self._template.load_backbone is None:
             return None
         backbone = self._template.load_backbone()
-        return FeatureCache(backbone, self.store.cache_folder, self.device, load_image)
+        return FeatureCache(backbone, self.store.cache_folder, self.device, readable_image)
 
     def of(self, sample: Sample | None, facts: Facts) -> tuple[Situation, tuple[Region, ...]]:
         if facts not in FACTS:
@@ -122,6 +121,11 @@ class Situations:
         known = tuple(fact for fact in self._labelled(notes)[1] if not self._is_neural(fact))
         situation = self._situation(sample, self._with_modules, seen, known, self.labelling(notes))
         return situation, seen.regions
+
+    def of_regions(self, count: int) -> Situation:
+        """What all images with so many regions, named from left to right, have in common."""
+        regions = tuple(Region(f"o{number}", (0, 0, 0, 0)) for number in range(count))
+        return self._situation(None, self._with_modules, Seen(regions))
 
     def for_labels(self, sample: Sample) -> tuple[Situation, tuple[Region, ...]]:
         """What the modules alone make of all regions, labelled or detected."""

@@ -63,7 +63,8 @@ def fine_tune(
     with threads_for(modules.values()):
         revised = blame.revised_beliefs(corrections or imported, modules)
         chosen = chosen or blame.suspected(blame.blame(revised, trainable)) or list(trainable)
-        replay = replay_batches(_some_training_samples(situations, data), chosen, revised)
+        taught = (choice for batch in (*corrections, *imported) for choice in batch.choices)
+        replay = replay_batches(_some_training_samples(situations, data), chosen, revised, taught)
         curriculum = training.Curriculum(corrections, imported, replay)
         tuned = training.fine_tune(curriculum, modules, chosen, steps)
         if unmet := [example.name for example in training.unmet(corrections, tuned)]:
@@ -96,7 +97,11 @@ def _some_training_samples(situations: Situations, data: Supervision) -> list[Si
 
 
 def _trainable(modules: Mapping[str, nn.Module]) -> dict[str, nn.Module]:
-    return {k: m for k, m in modules.items() if any(p.requires_grad for p in m.parameters())}
+    return {
+        name: module
+        for name, module in modules.items()
+        if hasattr(module, "embed_words") or any(p.requires_grad for p in module.parameters())
+    }
 
 
 def _check_request(
