@@ -1,52 +1,124 @@
 """A project's knowledge files as a program, read again only where they have changed."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from threading import Lock
+from weakref import WeakValueDictionary
 
 from cmn_studio.errors import StudioError
+from cmn_studio.files import read_text
 from cmn_studio.logic import checks
 from cmn_studio.logic.clauses import Clause
-from cmn_studio.logic.program import Program
+from cmn_studio.logic.program import EVIDENCE, QUERY, Program
+from cmn_studio.logic.terms import Indicator, indicator
 from cmn_studio.logic.vocabulary import REGION
 from cmn_studio.project.store import Store
+from cmn_studio.studio.knowledge_files import Stamp, stamps
 from cmn_studio.syntax.problog import read_clauses
+
+_FACTS_CHECKED = 2000
+"""Of each predicate in each file. Further ground facts call nothing, so they hold no fault."""
+
+
+class Source:
+    """One text of one file. The threads of a process share it, so it is parsed once."""
+
+    def __init__(self, path: Path, text: str) -> None:
+        self.path, self.text = path, text
+        self._parsing = Lock()
+        self._parsed: list[Clause] | StudioError | None = None
+        self._abridged: list[Clause] | None = None
+
+    def clauses(self) -> list[Clause]:
+        with self._parsing:
+            if self._parsed is None:
+                try:
+                    self._parsed = read_clauses(self.text, str(self.path))
+                except StudioError as error:
+                    self._parsed = StudioError(error.message, error.position)
+        if isinstance(self._parsed, StudioError):
+            raise StudioError(self._parsed.message, self._parsed.position)
+        return self._parsed
+
+    def abridged(self) -> list[Clause]:
+        if self._abridged is None:
+            seen: Counter[Indicator] = Counter()
+            self._abridged = [clause for clause in self.clauses() if _is_checked(clause, seen)]
+        return self._abridged
+
+
+def _is_checked(clause: Clause, seen: Counter[Indicator]) -> bool:
+    seen[key := indicator(clause.heads[0])] += 1
+    return seen[key] <= _FACTS_CHECKED or key in (QUERY, *EVIDENCE) or not clause.is_ground_fact
+
+
+_sources: WeakValueDictionary[tuple[Path, str], Source] = WeakValueDictionary()
+_finding = Lock()
+
+
+def _source(path: Path, text: str) -> Source:
+    with _finding:
+        return _sources.setdefault((path, text), Source(path, text))
 
 
 class Knowledge:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._parsed: dict[str, tuple[str, list[Clause]]] = {}
+        self._read: dict[str, tuple[Stamp | None, Source]] = {}
+        self._drafts: dict[str, Source] = {}
         self._current: tuple[object, Program] | None = None
+
+    def sources(self) -> list[Source]:
+        """The files as they are on disk now, in order of name."""
+        return [self._stored(*file) for file in self._stamps().items()]
 
     def program(self) -> Program:
         """The same object for as long as nothing has changed."""
-        texts, declared = self._store.knowledge(), self._store.label_predicates()
-        if self._current is None or self._current[0] != (texts, declared):
-            clauses = [clause for file in texts.items() for clause in self._clauses(*file)]
-            self._current = (texts, declared), Program(clauses, [REGION, *sorted(declared)])
-        return self._current[1]
+        return self._program(self.sources())
 
     def readable_part(self, drafts: Mapping[str, str]) -> tuple[Program, list[StudioError]]:
         """The files that can be read, with ``drafts`` in place of some, and why others cannot."""
-        clauses: list[Clause] = []
-        faults: list[StudioError] = []
-        try:
-            texts = {**self._store.knowledge(), **drafts}
-        except StudioError as error:
-            texts, faults = dict(drafts), [error]
-        for name, text in texts.items():
-            try:
-                clauses += self._clauses(name, text)
-            except StudioError as error:
-                faults.append(error)
-        return Program(clauses, [REGION, *sorted(self._store.label_predicates())]), faults
+        sources, faults = self._readable(drafts)
+        return self._program(sources), faults
 
     def problems(self, drafts: Mapping[str, str]) -> list[StudioError]:
-        program, faults = self.readable_part(drafts)
+        sources, faults = self._readable(drafts)
+        clauses = (clause for source in sources for clause in source.abridged())
         # An unreadable file may define whatever the others seem to lack.
-        return faults or list(checks.problems(program))
+        return faults or list(checks.problems(Program(clauses, self._declared())))
 
-    def _clauses(self, name: str, text: str) -> list[Clause]:
-        if name not in self._parsed or self._parsed[name][0] != text:
-            path = self._store.knowledge_folder / name
-            self._parsed[name] = text, read_clauses(text, str(path))
-        return self._parsed[name][1]
+    def _declared(self) -> list[Indicator]:
+        return [REGION, *sorted(self._store.label_predicates())]
+
+    def _program(self, sources: Iterable[Source]) -> Program:
+        parts = [*sources], self._declared()
+        if self._current is None or self._current[0] != parts:
+            clauses = [clause for source in parts[0] for clause in source.clauses()]
+            self._current = parts, Program(clauses, parts[1])
+        return self._current[1]
+
+    def _readable(self, drafts: Mapping[str, str]) -> tuple[list[Source], list[StudioError]]:
+        folder, stored = self._store.knowledge_folder, self._stamps()
+        if drafts:  # Kept, since a draft is usually the next text on disk.
+            self._drafts = {name: _source(folder / name, text) for name, text in drafts.items()}
+        sources, faults = [], []
+        for name in {**stored, **drafts}:
+            try:
+                source = self._drafts[name] if name in drafts else self._stored(name, stored[name])
+                source.clauses()
+                sources.append(source)
+            except StudioError as error:
+                faults.append(error)
+        return sources, faults
+
+    def _stamps(self) -> dict[str, Stamp]:
+        found = stamps(self._store.knowledge_folder)
+        self._read = {name: read for name, read in self._read.items() if name in found}
+        return found
+
+    def _stored(self, name: str, stamp: Stamp) -> Source:
+        if name not in self._read or self._read[name][0] != stamp:
+            path, trusted = self._store.knowledge_folder / name, None if stamp.is_recent else stamp
+            self._read[name] = trusted, _source(path, read_text(path))
+        return self._read[name][1]

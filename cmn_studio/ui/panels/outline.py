@@ -1,6 +1,7 @@
 """The predicates that the knowledge defines, each a click from its rule."""
 
 from cmn_studio.logic.vocabulary import Predicate
+from cmn_studio.ui.completion import signature
 from cmn_studio.ui.state.knowledge import file_name
 from cmn_studio.ui.state.studio import Studio
 from cmn_studio.ui.widgets.controls import column
@@ -28,12 +29,11 @@ class OutlinePanel(Page):
 
 def _row(predicate: Predicate) -> Row:
     position = predicate.position
-    kinds = ", ".join(argument.kind for argument in predicate.arguments)
     where = f"{file_name(position)}, line {position.line}" if position else "from the images"
     return Row(
         position,
         f"{predicate.name}/{len(predicate.arguments)}",
-        f"{predicate.name}({kinds})" if kinds else "",
+        signature(predicate) if predicate.arguments else "",
         predicate.module or "",
         icon="brain" if predicate.module else "function-variant",
         tip=where,

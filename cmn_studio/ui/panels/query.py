@@ -7,6 +7,7 @@ from cmn_studio.ui.actions import Actions
 from cmn_studio.ui.canvas import QueryCanvas
 from cmn_studio.ui.state.studio import Studio
 from cmn_studio.ui.widgets.code_edit import CodeEdit
+from cmn_studio.ui.widgets.completer import Completer
 from cmn_studio.ui.widgets.controls import Choice, ElidedLabel, action_button, column, row
 from cmn_studio.ui.widgets.frames import Page, frame
 
@@ -24,6 +25,7 @@ class QueryPanel(Page):
         self.text = CodeEdit("Query text")
         self.text.setPlaceholderText("Type a query, or double-click the canvas to add a node")
         self.text.setFixedHeight(TEXT_LINES * self.text.fontMetrics().lineSpacing() + 16)
+        self.completer = Completer(self.text, studio.knowledge)
         self.message = ElidedLabel(tone="bad")
         self._message_bar = frame("body", row(self.message, margins=(8, 0, 8, 5)))
         self._message_bar.hide()

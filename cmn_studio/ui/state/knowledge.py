@@ -1,14 +1,15 @@
 """The knowledge files as they are being edited: drafts, their faults, and saving them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from cmn_studio.errors import Position, StudioError
 from cmn_studio.logic.vocabulary import Predicate
-from cmn_studio.project.layout import is_knowledge_name
+from cmn_studio.project.layout import KNOWLEDGE, is_knowledge_name
+from cmn_studio.studio.knowledge_files import is_long
 from cmn_studio.studio.worker_messages import Lane
 from cmn_studio.ui.state.link import Task
 from cmn_studio.ui.state.workspace import Workspace
@@ -46,6 +47,7 @@ class Knowledge(QObject):
         self._workspace = workspace
         self._stored: dict[str, str] = {}
         self._in_flight = 0
+        self._waiting: list[Callable[[], object]] = []
         self.drafts: dict[str, Draft] = {}
         self.problems: Sequence[StudioError] = ()
         self.vocabulary: list[Predicate] = []
@@ -65,6 +67,22 @@ class Knowledge(QObject):
 
     def text(self, name: str) -> str:
         return self.drafts[name].text if name in self.drafts else self._stored.get(name, "")
+
+    def long_file(self, name: str) -> Path | None:
+        """Its path, if it is too long for ``text``."""
+        folder = self._workspace.folder
+        is_paged = name not in self.drafts and is_long(self._stored.get(name, ""))
+        return folder / KNOWLEDGE / name if folder and is_paged else None
+
+    def find_concepts(self, text: str, then: Callable[[list[str]], object]) -> None:
+        """Nothing comes while a file cannot be read."""
+        self._workspace.request(Lane.READS, Task(then, lambda _: None), "concepts", text)
+
+    def once_saved(self, edit: Callable[[], object]) -> None:
+        """Holds back an edit of the files until they have all that was typed."""
+        self._waiting.append(edit)
+        self.save()
+        self._release()
 
     def is_conflicted(self, name: str) -> bool:
         return name in self.drafts and self.drafts[name].conflicted
@@ -121,13 +139,24 @@ class Knowledge(QObject):
                     del self.drafts[name]
             self._keep_unsaved()
             self.drafts_changed.emit()
+            self._release(stuck=name if written is None else None)
 
         self._in_flight += 1
         self._workspace.edit(
             "save_knowledge", name, text, draft.base, done=conclude, failed=lambda: conclude(None)
         )
 
+    def _release(self, stuck: str | None = None) -> None:
+        stuck = stuck or next(filter(self.is_conflicted, self.drafts), None)
+        if self._waiting and stuck:
+            self._waiting.clear()
+            self._workspace.warned.emit(f"Nothing was changed: {stuck} has an unsaved edit.")
+            self.position_requested.emit(Position(stuck, 1, 1))
+        while self._waiting and not self.drafts:
+            self._waiting.pop(0)()
+
     def _leave(self) -> None:
+        self._waiting.clear()
         # No reply will be heard, so each draft is also set aside in case its file refuses it.
         self._keep_unsaved(everything=True)
         self._in_flight = 0

@@ -1,11 +1,14 @@
-"""Colours rules and queries with the parser's own tokens."""
+"""Colours rules and queries with the parser's own tokens, and only the lines in view."""
 
-from PySide6.QtGui import QColor, QSyntaxHighlighter
+from collections.abc import Callable, Iterator, Sequence
+
+from PySide6.QtGui import QColor, QTextBlock, QTextCharFormat, QTextLayout
 
 from cmn_studio.syntax.tokens import TOKEN, is_variable
 from cmn_studio.ui.style import theme
 
-_IN_COMMENT = 1
+_COLOURED_LENGTH = 2000
+"""Of a line. Whole files on one line are usually made by programs."""
 
 
 def utf16_length(text: str) -> int:
@@ -13,24 +16,62 @@ def utf16_length(text: str) -> int:
     return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
-class Highlighter(QSyntaxHighlighter):
-    def highlightBlock(self, text: str) -> None:
-        # A line inside a block comment is read as if the comment opened just before it.
-        prefix = "/* " if self.previousBlockState() == _IN_COMMENT else ""
-        line, place = prefix + text, -len(prefix)
-        self.setCurrentBlockState(0)
-        for match in TOKEN.finditer(line):
-            kind, token = match.lastgroup or "", match.group()
-            unclosed = kind == "stray" and line.startswith("/*", match.start())
-            if unclosed:
-                kind, token = "comment", line[match.start() :]
-                self.setCurrentBlockState(_IN_COMMENT)
-            end = place + utf16_length(token)
-            if colour := _colour(kind, token, opens=line.startswith("(", match.end())):
-                self.setFormat(max(place, 0), end - max(place, 0), QColor(colour))
-            if unclosed:
-                return
-            place = end
+class Highlighter:
+    def __init__(self, text: Callable[[], str]) -> None:
+        self._text = text
+        self._comments: list[range] | None = None
+
+    def forget(self) -> None:
+        self._comments = None
+
+    def colour(self, blocks: Sequence[QTextBlock]) -> None:
+        if self._comments is None:
+            self._comments = list(_commented_lines(self._text()))
+        for block in blocks:
+            number, text = block.blockNumber(), block.text()[:_COLOURED_LENGTH]
+            in_comment = any(number in lines for lines in self._comments)
+            state = hash((text, in_comment, theme.current().name)) % 2**31
+            if block.userState() != state:
+                block.setUserState(state)
+                block.layout().setFormats(list(_formats(text, in_comment=in_comment)))
+                block.document().markContentsDirty(block.position(), block.length())
+
+
+def _commented_lines(text: str) -> Iterator[range]:
+    """The lines, from 0, that start inside a block comment."""
+    done, line = 0, 0
+    while (opening := text.find("/*", done)) >= 0:
+        # What looks like an opening may be in quotes, or behind a percent sign.
+        tokens = TOKEN.finditer(text, max(done, text.rfind("\n", done, opening) + 1))
+        token = next(token for token in tokens if token.end() > opening)
+        end = len(text) if token.lastgroup == "stray" else token.end()
+        first = line + text.count("\n", done, token.start())
+        done, line = end, first + text.count("\n", token.start(), end)
+        if line > first:
+            yield range(first + 1, line + 1)
+
+
+def _formats(text: str, *, in_comment: bool) -> Iterator[QTextLayout.FormatRange]:
+    # A line inside a block comment is read as if the comment opened just before it.
+    prefix = "/* " if in_comment else ""
+    line, place = prefix + text, -len(prefix)
+    for match in TOKEN.finditer(line):
+        kind, token = match.lastgroup or "", match.group()
+        if unclosed := kind == "stray" and line.startswith("/*", match.start()):
+            kind, token = "comment", line[match.start() :]
+        end = place + utf16_length(token)
+        if colour := _colour(kind, token, opens=line.startswith("(", match.end())):
+            yield _range(max(place, 0), end, colour)
+        if unclosed:
+            return
+        place = end
+
+
+def _range(start: int, end: int, colour: str) -> QTextLayout.FormatRange:
+    style, span = QTextCharFormat(), QTextLayout.FormatRange()
+    style.setForeground(QColor(colour))
+    span.start, span.length, span.format = start, end - start, style
+    return span
 
 
 def _colour(kind: str, token: str, *, opens: bool) -> str | None:

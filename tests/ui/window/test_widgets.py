@@ -11,9 +11,9 @@ from cmn_studio.ui import wording
 from cmn_studio.ui.style import theme
 from cmn_studio.ui.style.colour_map import viridis
 from cmn_studio.ui.train.plots import decades
-from cmn_studio.ui.widgets.code_edit import SourceEdit
 from cmn_studio.ui.widgets.controls import Label
 from cmn_studio.ui.widgets.image_view import ImageView
+from cmn_studio.ui.widgets.source_edit import SourceEdit
 
 
 @pytest.mark.parametrize(
@@ -67,6 +67,7 @@ def test_highlighting_follows_block_comments_and_wide_characters(qtbot):
     editor = SourceEdit("rules")
     qtbot.addWidget(editor)
     editor.setPlainText("a. /* one\nTwo */ '𝑥', X")
+    editor.grab()
     spans = editor.document().findBlockByNumber(1).layout().formats()
     found = {(span.start, span.length): span.format.foreground().color().name() for span in spans}
     assert found[0, 6] == theme.current().muted

@@ -1,0 +1,68 @@
+"""Adds and removes clauses in a file's text, leaving every other character as it is."""
+
+import re
+from collections.abc import Iterable
+
+from cmn_studio.errors import Position
+from cmn_studio.syntax.tokens import TOKEN
+
+_NEWLINE = re.compile(r"\r\n|\r|\n")
+_BLANKS = re.compile(r"[ \t]*")
+_REST_OF_LINE = re.compile(r"[ \t]*(?:%[^\r\n]*)?(?=[\r\n]|\Z)")
+BOM = "\ufeff"
+
+
+def without(text: str, places: Iterable[Position]) -> str:
+    """A line that is left blank goes too. Comments stay, even those inside a clause."""
+    starts, done = _line_starts(text), 0
+    kept: list[str] = []
+    for _, line, column in sorted(places):
+        start = starts[line - 1] + column - 1
+        end, comments = _clause_end(text, start)
+        kept += [text[done:start], *(comment + _newline(text) for comment in comments)]
+        done = _past(_BLANKS, text, end)
+        if text[done : done + 1] in ("", "\r", "\n") and _trim(kept):
+            done = _past(_NEWLINE, text, done)
+    return "".join(kept) + text[done:]
+
+
+def with_clause(text: str, clause: str, after: Position | None) -> str:
+    """On a line of its own, behind the clause that starts at ``after`` or else at the end."""
+    newline = _newline(text)
+    if after is None:
+        is_at_line_start = text.removeprefix(BOM)[-1:] in ("", "\r", "\n")
+        return text + ("" if is_at_line_start else newline) + clause + newline
+    end, _ = _clause_end(text, _line_starts(text)[after.line - 1] + after.column - 1)
+    if rest := _REST_OF_LINE.match(text, end):
+        return text[: rest.end()] + newline + clause + text[rest.end() :]
+    return text[:end] + newline + clause + text[end:]
+
+
+def _trim(kept: list[str]) -> bool:
+    """Drops trailing blanks, and says whether the last line is then empty."""
+    while kept and not (last := kept[-1].rstrip(" \t")):
+        kept.pop()
+    if kept:
+        kept[-1] = last
+    return not kept or kept[-1][-1] in ("\r", "\n", BOM)
+
+
+def _line_starts(text: str) -> list[int]:
+    return [int(text.startswith(BOM)), *(found.end() for found in _NEWLINE.finditer(text))]
+
+
+def _newline(text: str) -> str:
+    return found.group() if (found := _NEWLINE.search(text)) else "\n"
+
+
+def _past(pattern: re.Pattern[str], text: str, start: int) -> int:
+    return found.end() if (found := pattern.match(text, start)) else start
+
+
+def _clause_end(text: str, start: int) -> tuple[int, list[str]]:
+    """The place past its full stop, and the comments on the way."""
+    comments, tokens = [], TOKEN.finditer(text, start)
+    while (token := next(tokens)).lastgroup != "end":
+        if token.lastgroup == "comment":
+            comments.append(token.group().rstrip("\r"))
+    return token.end(), comments
