@@ -1,0 +1,1 @@
+"""Makes the shipped vocabulary and heads from GQA: ``python -m cmn_photos.train``."""
