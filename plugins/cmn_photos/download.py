@@ -1,7 +1,7 @@
 """Finds the files of OWL-ViT: in a folder that the user names, the hub's cache, or the hub."""
 
-import io
 import os
+from contextvars import copy_context
 from pathlib import Path
 from typing import Any
 
@@ -54,7 +54,7 @@ def _download(name: str) -> Path:
         url = hub.hf_hub_url(MODEL, name, revision=REVISION)
         hub.get_hf_file_metadata(url, timeout=_PATIENCE_SECONDS)
         return Path(hub.hf_hub_download(MODEL, name, revision=REVISION, tqdm_class=_reporter()))
-    except (OSError, hub.errors.HTTPError) as error:
+    except (OSError, hub.errors.HTTPError) as error:  # type: ignore[attr-defined]
         raise StudioError(
             f"cannot download the model {MODEL} (613 MB, needed once): {error}. Connect to the "
             f"internet and try again, or set {FOLDER_VARIABLE} to a folder with its files"
@@ -62,15 +62,18 @@ def _download(name: str) -> Path:
 
 
 def _reporter() -> Any:
-    from tqdm import tqdm
+    """A progress bar that draws nothing. The hub may update it from a thread of its own."""
+    from huggingface_hub.utils.tqdm import tqdm
 
-    class Reporter(tqdm):  # type: ignore[misc]
+    context = copy_context()
+
+    class Reporter(tqdm):
         def __init__(self, total: int | None = None, initial: int = 0, **_: object) -> None:
-            super().__init__(total=total, initial=initial, file=io.StringIO(), disable=True)
+            super().__init__(total=total, initial=initial, disable=True)  # type: ignore[no-untyped-call]
 
         def update(self, n: float | None = 1) -> None:
             self.n += n or 0
             done, total = (int(size or 0) // _MEGABYTE for size in (self.n, self.total))
-            report(Progress(f"Downloading {MODEL} (MB)", done, total))
+            context.copy().run(report, Progress(f"Downloading {MODEL} (MB)", done, total))
 
     return Reporter

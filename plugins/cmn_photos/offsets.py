@@ -15,8 +15,8 @@ class WordOffsets(nn.Module):
         super().__init__()
         self.zero: Tensor
         self.register_buffer("zero", torch.zeros(size), persistent=False)
-        self.register_state_dict_post_hook(_drop_untrained)
-        self.register_load_state_dict_pre_hook(_accept_any_words)
+        self.register_state_dict_post_hook(_drop_untrained)  # type: ignore[no-untyped-call]
+        self.register_load_state_dict_pre_hook(_accept_any_words)  # type: ignore[no-untyped-call]
 
     def forward(self, words: Sequence[str]) -> Tensor:
         return torch.stack([self.named(_parameter_name(word)) for word in words])

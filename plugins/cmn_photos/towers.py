@@ -74,7 +74,7 @@ def _pixels(image: Tensor) -> Tensor:
         image[None].float(), (_SIDE, _SIDE), mode="bicubic", antialias=True
     )
     mean, spread = resized.new_tensor([_MEAN, _SPREAD])[..., None, None]
-    return (resized.clamp(0, 255) / 255 - mean) / spread
+    return torch.div(resized.clamp(0, 255) / 255 - mean, spread)
 
 
 @cache
@@ -116,13 +116,13 @@ def _checked_folder() -> Path:
 @torch.inference_mode(False)
 def _load(folder: Path, without: str) -> Any:
     report(Progress("Loading OWL-ViT", 0, 0))
-    from transformers import OwlViTForObjectDetection
-    from transformers.utils import logging
+    import transformers
 
+    logging: Any = transformers.logging
     had_bars = logging.is_progress_bar_enabled()
     logging.disable_progress_bar()
     try:
-        model = OwlViTForObjectDetection.from_pretrained(
+        model: Any = transformers.OwlViTForObjectDetection.from_pretrained(
             folder, local_files_only=True, use_safetensors=True
         )
     except (OSError, ValueError) as error:
