@@ -33,11 +33,20 @@ def import_(
     folder: Folder,
     paths: Annotated[list[Path], Argument(metavar="PATH...", help="Files and folders.")],
     split: Annotated[SplitName | None, Option(help="The split of the imported samples.")] = None,
+    classes: Annotated[
+        bool | None,
+        Option(help="Whether folders name classes. Default: only within train, val and test."),
+    ] = None,
+    fps: Annotated[
+        float, Option(metavar="RATE", help="Frames to take from each second of a video.")
+    ] = 1,
     as_json: Json = False,
 ) -> None:
     """Import images, videos, annotations, questions and knowledge, in any order."""
+    from cmn_studio.project.importing import import_paths
+
     with cmn.Project(folder) as project:
-        report = project.import_paths(paths, split)
+        report = import_paths(project.store, paths, split, classes=classes, fps=fps)
     added = _counts(report.added)
     lines = [f"Imported. New or changed {added}." if added else "Nothing new."]
     lines += [f"Files read: {_counts(report.read)}."] if report.read else []

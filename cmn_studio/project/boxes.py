@@ -14,6 +14,20 @@ def clipped(box: Box, size: Size | None) -> Box:
     return left, top, right, bottom
 
 
+def scaled(box: Box, old: Size, new: Size) -> Box:
+    across, down = new[0] / old[0], new[1] / old[1]
+    return box[0] * across, box[1] * down, box[2] * across, box[3] * down
+
+
+def enclosing(boxes: Sequence[Box]) -> Box:
+    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+    return min(lefts), min(tops), max(rights), max(bottoms)
+
+
+def has_area(box: Box) -> bool:
+    return box[0] < box[2] and box[1] < box[3]
+
+
 def overlap(a: Box, b: Box) -> float:
     """Intersection over union. Equal boxes give 1 even when they have no area."""
     width = min(a[2], b[2]) - max(a[0], b[0])

@@ -6,13 +6,17 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import get_args
 
+from cmn_studio.collector import paused_collector
 from cmn_studio.errors import StudioError
 from cmn_studio.files import reporting
 from cmn_studio.plugin import Split
 from cmn_studio.progress import Progress, checkpoint, report, track
 from cmn_studio.project import layout
+from cmn_studio.project.extraction import Extraction
+from cmn_studio.project.formats import folders
 from cmn_studio.project.formats.entries import Contents, ImageEntry
-from cmn_studio.project.formats.readers import KNOWN_KINDS, read_file
+from cmn_studio.project.formats.readers import KNOWN_KINDS, Readers
+from cmn_studio.project.formats.video import FRAMES_PER_SECOND, check_rate
 from cmn_studio.project.images import IMAGE_SUFFIXES, examine
 from cmn_studio.project.merging.knowledge import merge_knowledge
 from cmn_studio.project.merging.merge import merge
@@ -25,30 +29,60 @@ _FIRST_IMAGES = 200
 
 
 def import_paths(
-    store: Store, paths: Iterable[Path | str], split: Split | None = None
+    store: Store,
+    paths: Iterable[Path | str],
+    split: Split | None = None,
+    *,
+    classes: bool | None = None,
+    fps: float = FRAMES_PER_SECOND,
 ) -> ImportReport:
     """Import everything or, after a ``StudioError``, nothing.
 
     ``split`` goes to each sample that the files mention, unless the user gave it one before.
+    ``classes`` says whether an image's folder names its class; with None the layout decides.
+    ``fps`` is how many frames to take from each second of a video.
     Before any file is read, one progress report has ``FoundImages`` as its detail, so that the
     first images can be shown from disk while the rest are checked.
     """
     if split not in (None, *get_args(Split)):
         raise StudioError(f"a split is one of {', '.join(get_args(Split))}, not {split!r}")
+    check_rate(fps)
     named, tally = dict.fromkeys(_existing(Path(path)) for path in paths), Tally()
-    found = list(dict.fromkeys(file for path in named for file in _files(path, tally)))
+    pictures, others = _find(named, tally)
+    with Extraction(store.folder) as extraction, paused_collector():
+        # Reading comes before the command, which keeps other writers waiting.
+        files = _read_files(Readers(extraction, fps), others, named, tally)
+        extracted = [image for file in files for image in file.images]
+        images = _read_images([*pictures, *_beside(files, pictures, tally)], tally)
+        files += folders.read([image.path for image in images], files, named, classes)
+        with store.change(f"Import {listing([path.name for path in named], limit=2)}") as change:
+            for file in files:
+                tally.count(file)
+            if any(file.knowledge is not None for file in files):
+                merge_knowledge(change, store.knowledge(), files, named, tally)
+            stand_ins = merge(change, [*images, *extracted], files, split, tally)
+            extraction.keep([*extracted, *stand_ins])
+            checkpoint()
+    return tally.report()
+
+
+def _find(named: Iterable[Path], tally: Tally) -> tuple[list[Path], list[Path]]:
+    """The images and the other files."""
+    found = dict.fromkeys(file for path in named for file in _files(path, tally))
     if pictures := [path for path in found if _is_image(path)]:
         first = FoundImages(tuple(pictures[:_FIRST_IMAGES]), len(pictures))
         report(Progress("Reading images", 0, len(pictures), first))
-    # Reading comes before the command, which keeps other writers waiting.
-    files = _read_files([path for path in found if not _is_image(path)], named, tally)
-    images = _read_images(pictures, tally)
-    with store.change(f"Import {listing([path.name for path in named], limit=2)}") as change:
-        if any(file.knowledge is not None for file in files):
-            merge_knowledge(change, store.knowledge(), files, named, tally)
-        merge(change, images, files, split, tally)
-        checkpoint()
-    return tally.report()
+    return pictures, [path for path in found if not _is_image(path)]
+
+
+def _beside(files: Sequence[Contents], pictures: Sequence[Path], tally: Tally) -> list[Path]:
+    """Images that readers found next to their annotations, and that the user did not name."""
+    found = (scene.file for file in files if not file.images for scene in file.scenes)
+    known = set(pictures)
+    paths = [path for path in dict.fromkeys(found) if path and path not in known]
+    for path in paths:
+        tally.note("images found beside their annotations", path.name)
+    return paths
 
 
 def _existing(path: Path) -> Path:
@@ -67,36 +101,35 @@ def _files(path: Path, tally: Tally) -> Iterator[Path]:
         tally.flag(f"cannot read {error.filename}: {error.strerror}")
 
     visited = set()
-    for parent, folders, names in os.walk(path, onerror=flag, followlinks=True):
+    for parent, subfolders, names in os.walk(path, onerror=flag, followlinks=True):
         checkpoint()
         if (folder := Path(parent).resolve()) in visited:
-            folders.clear()
+            subfolders.clear()
             continue
         visited.add(folder)
-        own = (*layout.SUBFOLDERS, layout.DATABASE) if layout.DATABASE in names else ()
-        folders[:] = _visible(folders, own)
-        if not folders and not names and folder == path:
+        own = layout.OWN_PARTS if layout.DATABASE in names else ()
+        subfolders[:] = _visible(subfolders, own)
+        if not subfolders and not names and folder == path:
             tally.skip("empty folders", str(path))
         yield from (folder / name for name in _visible(names, own))
 
 
 def _visible(names: Iterable[str], project_parts: Collection[str]) -> list[str]:
-    # SQLite keeps its journal beside the database, under the same name with "-wal" or "-shm".
-    return sorted(
-        name for name in names if name[0] != "." and name.split("-")[0] not in project_parts
-    )
+    return sorted(name for name in names if name[0] != "." and name not in project_parts)
 
 
 def _is_image(path: Path) -> bool:
     return path.suffix.lower() in IMAGE_SUFFIXES
 
 
-def _read_files(paths: Sequence[Path], named: Collection[Path], tally: Tally) -> list[Contents]:
+def _read_files(
+    readers: Readers, paths: Sequence[Path], named: Collection[Path], tally: Tally
+) -> list[Contents]:
     files = []
-    for path in paths:
-        if contents := read_file(path):
+    for path in track(paths, "Reading files"):
+        # A pipe or a device would never end.
+        if path.is_file() and (contents := readers.read(path, named=path in named)):
             files.append(contents)
-            tally.count(contents)
         elif path in named:
             raise StudioError(f"cannot import {path}: the known kinds are {KNOWN_KINDS}")
         else:
@@ -106,6 +139,7 @@ def _read_files(paths: Sequence[Path], named: Collection[Path], tally: Tally) ->
 
 def _read_images(paths: Sequence[Path], tally: Tally) -> list[ImageEntry]:
     images = []
+    tally.read["images"] += len(paths)
     # Hashing and decoding release the interpreter's lock.
     pool = ThreadPoolExecutor(os.cpu_count())
     try:

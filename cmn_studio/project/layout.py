@@ -10,6 +10,10 @@ KNOWLEDGE = "knowledge"
 WEIGHTS = "weights"
 CACHE = "cache"
 SUBFOLDERS = (KNOWLEDGE, WEIGHTS, CACHE)
+EXTRACTED = "extracted"
+OWN_PARTS = (*SUBFOLDERS, EXTRACTED, DATABASE, f"{DATABASE}-wal", f"{DATABASE}-shm")
+STAND_IN = "embedded-"
+"""Starts the name of an extracted image's folder if the real file is to replace it."""
 
 _KNOWLEDGE_NAME = re.compile(r"[^./\\:\0][^/\\:\0]*\.pl", re.IGNORECASE)
 

@@ -4,6 +4,8 @@ import os
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 
@@ -32,18 +34,38 @@ def shortest_names(paths: Sequence[str]) -> list[str]:
     return names
 
 
-def relative_path(folder: Path, path: Path) -> str:
-    # No relative path leads to another drive.
-    return Path(os.path.relpath(path, folder) if path.drive == folder.drive else path).as_posix()
+class Locator:
+    """Between the paths that a project stores and those of today. It works once per folder."""
 
+    def __init__(self, project: Path) -> None:
+        self._project = project
+        self._relative_folder = cache(self._relative_to_project)
+        self._places = cache(self._look)
 
-def locate(folder: Path, relative: str, absolute: str) -> Path:
-    """Where an image is now, whether or not it moved along with the project."""
-    beside = os.path.normpath(f"{folder}/{relative}")
-    # Only a project that has moved pays for a look at the disk.
-    if beside != absolute and os.access(beside, os.F_OK):
-        return Path(beside)
-    return Path(absolute)
+    def relative(self, path: Path) -> str:
+        folder, _, name = path.as_posix().rpartition("/")
+        return self._relative_folder(folder) + name
+
+    def locate(self, relative: str, absolute: str) -> Path:
+        """Where an image is now, whether or not it moved along with the project."""
+        folder, slash, name = relative.rpartition("/")
+        old, beside, moved = self._places(folder + slash, absolute.removesuffix(name))
+        return (beside if name in moved else old) / name
+
+    def _relative_to_project(self, name: str) -> str:
+        folder = Path(f"{name}/")
+        # No relative path leads to another drive.
+        if folder.drive == self._project.drive:
+            folder = Path(os.path.relpath(folder, self._project))
+        return f"{folder.as_posix().rstrip('/')}/"
+
+    def _look(self, relative: str, absolute: str) -> tuple[Path, Path, set[str]]:
+        old, beside = Path(absolute), Path(os.path.normpath(self._project / relative))
+        # Only a project that has moved pays for a look at the disk.
+        if beside != old:
+            with suppress(OSError), os.scandir(beside) as entries:
+                return old, beside, {entry.name for entry in entries}
+        return old, beside, set()
 
 
 def listing(names: Sequence[str], limit: int = 5) -> str:

@@ -24,6 +24,8 @@ class Input:
     content_hash: str | None
     size: Size | None = None
     """Width and height of the upright image, from the file or else from its annotations."""
+    size_is_assumed: bool = False
+    """Boxes came as fractions, before their image. They are scaled when it comes."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,51 +1,39 @@
 """Reads samples from the database, and finds the one that a user names."""
 
 import difflib
-from itertools import groupby
-from operator import itemgetter
 from pathlib import Path
-from typing import cast
+from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, select
 
+from cmn_studio.collector import paused_collector
 from cmn_studio.errors import StudioError
-from cmn_studio.plugin import Split
-from cmn_studio.project.naming import ends_with, listing, locate, name_parts
+from cmn_studio.project.naming import Locator, ends_with, listing, name_parts
 from cmn_studio.project.records import Input, Sample
 from cmn_studio.project.schema import InputRow, SampleRow
 
 _NAMES_TO_COMPARE = 500
+_INPUT_COLUMNS = (
+    *(InputRow.name, InputRow.relative_path, InputRow.absolute_path, InputRow.content_hash),
+    *(InputRow.width, InputRow.height, InputRow.size_is_assumed),
+)
 
 
 def read_samples(connection: Connection, folder: Path, *where: ColumnElement[bool]) -> list[Sample]:
-    rows = connection.execute(
-        select(
-            SampleRow.id,
-            SampleRow.name,
-            SampleRow.split,
-            InputRow.name,
-            InputRow.relative_path,
-            InputRow.absolute_path,
-            InputRow.content_hash,
-            InputRow.width,
-            InputRow.height,
-        )
+    statement = (
+        select(SampleRow.id, SampleRow.name, SampleRow.split, *_INPUT_COLUMNS)
         .join_from(SampleRow, InputRow)
         .where(*where)
         .order_by(SampleRow.name, SampleRow.id, InputRow.id)
-    ).all()
-    samples = []
-    for (id_, name, split), group in groupby(rows, itemgetter(0, 1, 2)):
-        inputs = [
-            Input(
-                role,
-                locate(folder, relative, absolute) if relative and absolute else None,
-                hash_,
-                (width, height) if width and height else None,
-            )
-            for _, _, _, role, relative, absolute, hash_, width, height in group
-        ]
-        samples.append(Sample(id_, name, cast(Split | None, split), tuple(inputs)))
+    )
+    locate, samples = Locator(folder).locate, list[Sample]()
+    with paused_collector():
+        rows: Any = connection.execute(statement).all()
+        for id_, name, split, role, relative, absolute, hash_, width, height, assumed in rows:
+            path = relative and locate(relative, absolute)
+            image = Input(role, path, hash_, width and (width, height), bool(assumed))
+            earlier = samples.pop().inputs if samples and samples[-1].id == id_ else ()
+            samples.append(Sample(id_, name, split, (*earlier, image)))
     return samples
 
 

@@ -1,4 +1,4 @@
-"""An open project. Nothing that can change is kept in memory, so processes may share one."""
+"""An open project. What is kept in memory goes by the revision, so processes may share one."""
 
 from __future__ import annotations
 
@@ -45,6 +45,7 @@ class Store:
         self.cache_folder = self.folder / layout.CACHE
         self._database = Database(self.folder / layout.DATABASE)
         self._history = History(self._database, self.folder)
+        self._samples: tuple[int | None, list[Sample]] = -1, []
         try:
             self._database.bring_up_to_date()
             self.template: str = self._project().template
@@ -89,7 +90,10 @@ class Store:
     def samples(self) -> list[Sample]:
         """In order of name."""
         with self._database.reading() as connection:
-            return read_samples(connection, self.folder)
+            revision = connection.scalar(select(ProjectRow.revision))
+            if (known := self._samples)[0] != revision:
+                known = self._samples = revision, read_samples(connection, self.folder)
+        return list(known[1])
 
     def sample(self, name: str) -> Sample:
         """By its name, or by any ending of its image's path that fits no other."""

@@ -63,6 +63,34 @@ def labels_of(store, name):
     return set(store.annotations(store.sample(name).id).labels)
 
 
+def write_text(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8")
+    return path
+
+
+def write_coco(path, boxes, size=(60, 40), **fields):
+    """``boxes`` has, for each image's name, pairs of a category and left, top, width, height."""
+    names = sorted({name for pairs in boxes.values() for name, _ in pairs})
+    images = [{"id": n, "file_name": n, "width": size[0], "height": size[1]} for n in boxes]
+    annotations = [
+        {"image_id": image, "category_id": names.index(name), "bbox": box, **fields}
+        for image, pairs in boxes.items()
+        for name, box in pairs
+    ]
+    categories = [{"id": index, "name": name} for index, name in enumerate(names)]
+    return write_json(
+        path, {"images": images, "annotations": annotations, "categories": categories}
+    )
+
+
+def boxes_of(store, name):
+    """Sorted pairs of a name and a box."""
+    notes = store.annotations(store.sample(name).id)
+    names = dict(label.arguments for label in notes.labels if label.predicate == "name")
+    return sorted((names.get(region.name, ""), region.box) for region in notes.regions)
+
+
 def everything(store):
     samples = store.samples()
     return (

@@ -3,8 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cmn_studio.errors import StudioError
+from cmn_studio.project.extraction import Extraction
 from cmn_studio.project.formats import clevr_questions, clevr_scenes
-from cmn_studio.project.formats.readers import read_file
+from cmn_studio.project.formats.readers import Readers
 from cmn_studio.project.importing import import_paths
 from cmn_studio.project.records import Label
 from cmn_studio.syntax.problog import read_query
@@ -19,6 +20,10 @@ from tests.project.examples import (
 )
 
 RED_COUNT = program("scene filter_color:red count")
+
+
+def read_file(path):
+    return Readers(Extraction(path.parent), 1).read(path)
 
 
 @pytest.fixture

@@ -1,5 +1,5 @@
 import pytest
-from PIL import ExifTags, Image, ImageChops, ImageStat
+from PIL import ExifTags, Image, ImageChops, ImageCms, ImageStat
 
 from cmn_studio.errors import StudioError
 from cmn_studio.project.images import examine, load_image
@@ -39,3 +39,31 @@ def test_real_awkward_images_load_and_all_orientations_agree(real_data):
     first, *others = (images[f"Landscape_{number}.jpg"].convert("L") for number in range(1, 9))
     for other in others:
         assert ImageStat.Stat(ImageChops.difference(first, other)).mean[0] < 20
+
+
+def test_a_colour_profile_is_obeyed_unless_it_is_damaged(tmp_path):
+    srgb = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    swapped = srgb.replace(b"rXYZ", b"?XYZ").replace(b"bXYZ", b"rXYZ").replace(b"?XYZ", b"bXYZ")
+    swapped = swapped.replace("sRGB".encode("utf-16-be"), "sBGR".encode("utf-16-be"))
+    for profile, expected in [(srgb, (255, 0, 0)), (swapped, (0, 0, 255)), (b"?", (255, 0, 0))]:
+        image = Image.new("RGBA", (2, 1), "red")
+        image.putpixel((1, 0), (0, 0, 0, 0))
+        image.save(tmp_path / "a.png", icc_profile=profile)
+        loaded = load_image(tmp_path / "a.png")
+        assert loaded.getpixel((0, 0)) == pytest.approx(expected, abs=1)
+        assert loaded.getpixel((1, 0)) == (255, 255, 255)
+
+
+def test_real_awkward_images_have_their_sizes_and_colours(real_data):
+    folder = real_data / "awkward_images"
+    for path in folder.iterdir():
+        assert examine(path)[1] == load_image(path).size
+    for name in ("Flag_of_the_Netherlands.png", "Flag_of_the_Netherlands-16bit.png"):
+        assert load_image(folder / name).getpixel((9, 9)) == pytest.approx((174, 28, 40), abs=1)
+    for name in ("blackbug.png", "grey-8bit-alpha.png", "tbgn2c16.png", "5_webp_a.webp"):
+        assert load_image(folder / name).getpixel((0, 0)) == (255, 255, 255)
+    assert load_image(folder / "palette_mask_2011_000003.png").getpixel((250, 200)) == (
+        192,
+        128,
+        128,
+    )

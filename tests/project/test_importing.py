@@ -1,3 +1,4 @@
+import gzip
 from itertools import permutations
 
 import pytest
@@ -17,6 +18,7 @@ from tests.project.examples import (
     write_image,
     write_questions,
     write_scenes,
+    write_text,
 )
 
 
@@ -105,6 +107,32 @@ def test_a_truncated_image_flags_only_itself(store, tmp_path, name):
     assert f"cannot read the image {cut}" in flagged
     assert unknown == "files of no known kind (1): notes.txt"
     assert [sample.name for sample in store.samples()] == ["whole.JPG"]
+
+
+def test_a_large_folder_shows_its_first_images_before_any_is_checked(store, tmp_path):
+    content = write_image(tmp_path / "in/cut.png").read_bytes()
+    for number in range(14_999):
+        (tmp_path / f"in/{number:05d}.png").write_bytes(content)
+    (tmp_path / "in/cut.png").write_bytes(content[:-30])
+    reports = []
+    with watched_by(Watcher(reports.append)):
+        report = import_paths(store, [tmp_path / "in"])
+    assert (reports[0].detail.paths[0], reports[0].detail.count) == (
+        tmp_path / "in/00000.png",
+        15_000,
+    )
+    (flagged,) = report.skipped
+    assert "cut.png" in flagged
+    assert len(store.samples()) == 14_999
+
+
+def test_tables_are_read_but_text_files_only_when_named(store, tmp_path):
+    write_text(tmp_path / "in/family.txt", "ann\tparent\tbob\nbob\tparent\tcy\n")
+    (tmp_path / "in/kinds.csv.gz").write_bytes(gzip.compress(b"dog,is_a,animal\ncat,is_a,animal\n"))
+    import_paths(store, [tmp_path / "in"])
+    assert list(store.knowledge()) == ["kinds.pl"]
+    assert import_paths(store, [tmp_path / "in/family.txt"]).read == {"triples": 1}
+    assert list(store.knowledge()) == ["family.pl", "kinds.pl"]
 
 
 def test_folders_are_searched_through_links_but_not_into_projects(store, tmp_path_factory):

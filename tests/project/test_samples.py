@@ -1,9 +1,12 @@
+import cProfile
+import pstats
 import shutil
 
 import pytest
 
 from cmn_studio.errors import StudioError
 from cmn_studio.project.importing import import_paths
+from cmn_studio.project.records import Label
 from cmn_studio.project.store import Store
 from tests.project.examples import GREEN, RED, labels_of, scene, write_image, write_scenes
 
@@ -96,3 +99,28 @@ def test_a_copy_is_skipped_and_an_edit_changes_the_hash(store, tmp_path):
     (after,) = store.sample("a.png").inputs
     assert after.path == before.path
     assert after.content_hash != before.content_hash
+
+
+@pytest.mark.parametrize("whole_name", [True, False])
+def test_the_work_for_namesakes_grows_as_their_number(tmp_path, whole_name):
+    def calls_for(number):
+        root, profile = tmp_path / str(number), cProfile.Profile()
+        for index in range(number):
+            write_image(root / f"{index}/pictures/a.png", (index, 0, 0))
+            name = f"{index}/pictures/a.png" if whole_name else "a.png"
+            write_scenes(root / f"{index}/scenes.json", scene(name, f"tone{index}"))
+        with Store.create(tmp_path / f"project{number}", "blank") as store:
+            profile.runcall(import_paths, store, [root])
+            assert Label("color", ("o0", "tone7")) in labels_of(store, "7/pictures/a.png")
+        return pstats.Stats(profile).total_calls
+
+    assert calls_for(200) < 4.5 * calls_for(50)
+
+
+def test_samples_follow_changes_made_by_another_process(store, tmp_path):
+    assert store.samples() == []
+    with Store(store.folder) as other:
+        import_paths(other, [write_image(tmp_path / "a.png")])
+        assert list(paths_by_name(store)) == ["a.png"]
+        other.undo()
+    assert store.samples() == []

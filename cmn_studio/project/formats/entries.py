@@ -21,7 +21,9 @@ class SceneEntry:
 
     Labels refer to regions by name; merging may rename both. ``complete`` has the name and arity
     of each fully labelled predicate. An ``exclusive`` one holds for one last argument at most.
-    ``size`` is that of the image on which the boxes were drawn.
+    ``size`` is that of the image on which the boxes were drawn; ``relative`` boxes are fractions
+    of it. ``file`` is the image itself, where the reader knows it. A ``stand_in`` is used for as
+    long as the project has no other image for the sample.
     """
 
     image: str
@@ -31,6 +33,9 @@ class SceneEntry:
     complete: frozenset[tuple[str, int]] = frozenset()
     exclusive: frozenset[str] = frozenset()
     size: Size | None = None
+    relative: bool = False
+    file: Path | None = None
+    stand_in: ImageEntry | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +53,7 @@ class Contents:
 
     ``skipped`` has a reason and an example for each thing left out, and ``notes`` the same for
     each thing assumed or simplified. ``format`` names the file's kind in the report.
+    ``images`` are those that were extracted from the file.
     """
 
     source: Path
@@ -57,3 +63,4 @@ class Contents:
     skipped: Sequence[tuple[str, str]] = ()
     notes: Sequence[tuple[str, str]] = ()
     format: str = ""
+    images: Sequence[ImageEntry] = ()

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,8 @@ from cmn_studio.plugin import Split
 from cmn_studio.project import naming
 from cmn_studio.project.formats.entries import ImageEntry
 from cmn_studio.project.history import Change, Fields
+from cmn_studio.project.images import split_suffix
+from cmn_studio.project.merging.namesakes import Namesakes, Nearest
 from cmn_studio.project.merging.tally import Tally
 from cmn_studio.project.records import Size
 from cmn_studio.project.schema import InputRow, SampleRow
@@ -33,19 +36,18 @@ class Draft:
     input_id: int = 0
     size: Size | None = None
     size_is_assumed: bool = False
+    stored_size: tuple[Size, bool] | None = None
+    """The size that the stored boxes are in, and whether it was assumed."""
+    location: str = field(init=False)
+    file_name: str = field(init=False)
 
-    @property
-    def location(self) -> str:
-        return self.path.as_posix() if self.path else self.name
+    def __post_init__(self) -> None:
+        self.locate()
 
-    @property
-    def file_name(self) -> str:
-        return naming.name_parts(self.path.name if self.path else self.name)[-1]
-
-    def fits(self, reference: str) -> bool:
-        """Whether both could be the same file, though one may name fewer of its folders."""
-        location = self.location
-        return naming.ends_with(location, reference) or naming.ends_with(reference, location)
+    def locate(self) -> None:
+        """Catch up with a new ``path`` or ``name``."""
+        self.location = self.path.as_posix() if self.path else self.name
+        self.file_name = naming.name_parts(self.path.name if self.path else self.name)[-1]
 
 
 class Catalogue:
@@ -53,33 +55,55 @@ class Catalogue:
 
     def __init__(self, change: Change, user_split: Split | None, tally: Tally) -> None:
         self._change = change
+        self._locator = naming.Locator(change.folder)
         self._user_split = user_split
         self._tally = tally
         self._by_file_name: dict[str, dict[Draft, None]] = defaultdict(dict)
         self._touched: dict[Draft, None] = {}
         self._with_new_image: set[Draft] = set()
+        self._by_path: dict[Path, Draft] = {}
+        self._copies: list[tuple[Draft, str]] = []
         self._resolved: dict[tuple[str, Path], Draft] = {}
-        for draft in _stored_drafts(change):
+        self._nearest: dict[str, Nearest[Draft]] = {}
+        for draft in _stored_drafts(change, self._locator):
             self._by_file_name[draft.file_name][draft] = None
 
     def __iter__(self) -> Iterator[Draft]:
         return (draft for group in self._by_file_name.values() for draft in group)
 
+    @property
+    def touched(self) -> list[Draft]:
+        return list(self._touched)
+
     def place(self, draft: Draft, image: ImageEntry) -> None:
         """Give a new or stored sample its image file."""
-        self._by_file_name[draft.file_name].pop(draft, None)
-        draft.path, draft.content_hash, draft.size = image.path, image.content_hash, image.size
-        self._by_file_name[draft.file_name][draft] = None
+        draft.path, draft.content_hash = image.path, image.content_hash
+        draft.size, draft.size_is_assumed = image.size, False
+        self._relocate(draft)
+        self._by_path[image.path] = draft
         self._with_new_image.add(draft)
         self._touch(draft)
 
-    def resolve(self, reference: str, split: Split | None, source: Path) -> Draft:
-        """The sample that an annotation in ``source`` is about, which is made if need be."""
-        key = reference, source
-        if key not in self._resolved:
-            self._resolved[key] = self._find(reference, source) or self._await(reference)
-            self._touch(self._resolved[key])
-        draft = self._resolved[key]
+    def place_copy(self, draft: Draft, path: Path) -> None:
+        """Let annotations of the file at ``path`` go to the sample of its original."""
+        self._by_path[path] = draft
+        self._copies.append((draft, path.as_posix()))
+        self._with_new_image.add(draft)
+        self._touch(draft)
+
+    def resolve(
+        self, reference: str, split: Split | None, source: Path, file: Path | None = None
+    ) -> Draft:
+        """The sample that an annotation in ``source`` is about, which is made if need be.
+
+        Place the imported images first.
+        """
+        draft = self._by_path.get(file) if file else self._resolved.get((reference, source))
+        if draft is None:
+            name = file.as_posix() if file else reference
+            draft = self._find(name, source) or self._await(reference)
+            self._resolved[reference, source] = draft
+            self._touch(draft)
         draft.split = draft.split or split
         return draft
 
@@ -101,32 +125,47 @@ class Catalogue:
             draft.sample_id, draft.input_id = sample_id, input_id
         self._tally.added["samples"] += len(new)
 
+    @cached_property
+    def _namesakes(self) -> Namesakes[Draft]:
+        return Namesakes([*((draft, draft.location) for draft in self), *self._copies])
+
     def _find(self, reference: str, source: Path) -> Draft | None:
-        namesakes = self._by_file_name[naming.name_parts(reference)[-1]]
-        fitting = [draft for draft in namesakes if draft.fits(reference)]
-        if len(fitting) > 1:
-            ranks = [self._rank(draft, reference, source) for draft in fitting]
-            best = max(ranks)
-            fitting = [draft for draft, rank in zip(fitting, ranks, strict=True) if rank == best]
-        if len(fitting) > 1:
-            candidates = naming.listing([draft.location for draft in fitting])
+        """Among namesakes: one imported in the same call, then the one nearest to ``source``."""
+        if reference not in self._nearest:
+            if not (fitting := self._namesakes.fitting(reference)):
+                return None
+            imported = [each for each in fitting if each.item in self._with_new_image]
+            if len(fitting) == 1:
+                return self._completed(fitting[0].item, reference)
+            self._nearest[reference] = Nearest(imported or fitting)
+        nearest = self._nearest[reference].to(source.as_posix())
+        spelt_alike = [each for each in nearest if f"/{each.location}".endswith(f"/{reference}")]
+        first, *others = dict.fromkeys(each.item for each in spelt_alike or nearest)
+        if others:
+            candidates = naming.listing([draft.location for draft in (first, *others)])
             raise StudioError(
                 f"{source}: the image {reference} could be any of {candidates}; "
                 "import this file together with just the images that it describes"
             )
-        return fitting[0] if fitting else None
+        return first
 
-    def _rank(self, draft: Draft, reference: str, source: Path) -> tuple[bool, int, bool]:
-        """Among namesakes: one imported in the same call, then the one nearest to ``source``."""
-        folders = draft.path.parents if draft.path else ()
-        shared_folders = sum(source.is_relative_to(folder) for folder in folders)
-        spelt_alike = f"/{draft.location}".endswith(f"/{reference}")
-        return draft in self._with_new_image, shared_folders, spelt_alike
+    def _completed(self, draft: Draft, reference: str) -> Draft:
+        """An image that is awaited without its suffix takes the one in ``reference``."""
+        if not draft.path and not split_suffix(draft.name)[1]:
+            draft.name += reference.removeprefix(split_suffix(reference)[0])
+            self._relocate(draft)
+        return draft
 
     def _await(self, reference: str) -> Draft:
         draft = Draft("/".join(naming.name_parts(reference)))
         self._by_file_name[draft.file_name][draft] = None
+        self._namesakes.add(draft, draft.location)
         return draft
+
+    def _relocate(self, draft: Draft) -> None:
+        self._by_file_name[draft.file_name].pop(draft, None)
+        draft.locate()
+        self._by_file_name[draft.file_name][draft] = None
 
     def _touch(self, draft: Draft) -> None:
         if draft in self._touched:
@@ -157,7 +196,7 @@ class Catalogue:
         path = draft.path
         return {
             "file_name": draft.file_name,
-            "relative_path": naming.relative_path(self._change.folder, path) if path else None,
+            "relative_path": self._locator.relative(path) if path else None,
             "absolute_path": str(path) if path else None,
             "content_hash": draft.content_hash,
             "width": draft.size and draft.size[0],
@@ -170,7 +209,7 @@ def _sample_fields(draft: Draft) -> Fields:
     return {"name": draft.name, "split": draft.split, "split_by_user": draft.split_by_user}
 
 
-def _stored_drafts(change: Change) -> list[Draft]:
+def _stored_drafts(change: Change, locator: naming.Locator) -> list[Draft]:
     rows: Any = change.connection.execute(
         select(InputRow, SampleRow.name.label("title"), SampleRow.split, SampleRow.split_by_user)
         .join_from(InputRow, SampleRow)
@@ -180,8 +219,7 @@ def _stored_drafts(change: Change) -> list[Draft]:
     return [
         Draft(
             row.title,
-            row.absolute_path
-            and naming.locate(change.folder, row.relative_path, row.absolute_path),
+            row.absolute_path and locator.locate(row.relative_path, row.absolute_path),
             row.content_hash,
             row.split,
             row.split_by_user,
@@ -189,6 +227,7 @@ def _stored_drafts(change: Change) -> list[Draft]:
             row.id,
             row.width and (row.width, row.height),
             bool(row.size_is_assumed),
+            row.width and ((row.width, row.height), bool(row.size_is_assumed)),
         )
         for row in rows
     ]

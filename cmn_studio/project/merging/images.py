@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 
 from cmn_studio.errors import StudioError
 from cmn_studio.project.formats.entries import ImageEntry
+from cmn_studio.project.layout import EXTRACTED, STAND_IN
 from cmn_studio.project.merging.catalogue import Catalogue, Draft
+from cmn_studio.project.merging.namesakes import Namesakes
 from cmn_studio.project.merging.tally import Tally
 from cmn_studio.project.naming import listing, name_parts
 
@@ -58,23 +59,28 @@ def _relink_missing(
 def _link_awaited(
     catalogue: Catalogue, images: Sequence[ImageEntry], tally: Tally
 ) -> list[ImageEntry]:
-    unclaimed: dict[str, dict[ImageEntry, None]] = defaultdict(dict)
-    for image in images:
-        unclaimed[_name(image)][image] = None
-    awaited = [draft for draft in catalogue if not draft.path and draft.file_name in unclaimed]
-    for draft in sorted(awaited, key=lambda draft: -draft.name.count("/")):
-        namesakes = unclaimed[draft.file_name]
-        fitting = [image for image in namesakes if draft.fits(image.path.as_posix())]
+    awaited = [draft for draft in catalogue if not draft.path or _has_stand_in(draft)]
+    namesakes = Namesakes((image, image.path.as_posix()) for image in images if awaited)
+    claimed = set()
+    for draft in sorted(awaited if images else (), key=lambda draft: -draft.name.count("/")):
+        found = namesakes.fitting(draft.file_name if draft.path else draft.name)
+        fitting = [each for each, _ in found if each not in claimed]
+        if draft.path:
+            fitting = [image for image in fitting if image.size == draft.size]
         if len({image.content_hash for image in fitting}) > 1:
             raise StudioError(
                 f"the project has annotations for {draft.name}, which could be any of "
                 f"{listing([str(image.path) for image in fitting])}; import the right one first"
             )
         if fitting:
-            del namesakes[fitting[0]]
+            claimed.add(fitting[0])
+            tally.added["relinked images" if draft.path else "images"] += 1
             catalogue.place(draft, fitting[0])
-            tally.added["images"] += 1
-    return [image for image in images if image in unclaimed[_name(image)]]
+    return [image for image in images if image not in claimed] if claimed else list(images)
+
+
+def _has_stand_in(draft: Draft) -> bool:
+    return f"/{EXTRACTED}/{STAND_IN}" in draft.location
 
 
 def _add_new(catalogue: Catalogue, images: Sequence[ImageEntry], tally: Tally) -> None:
@@ -84,7 +90,7 @@ def _add_new(catalogue: Catalogue, images: Sequence[ImageEntry], tally: Tally) -
         key = _name(image), image.content_hash
         if original := originals.get(key):
             tally.skip("copies of images already in the project", str(image.path))
-            catalogue.place(original, replace(image, path=original.path or image.path))
+            catalogue.place_copy(original, image.path)
         else:
             originals[key] = Draft(image.path.name)
             catalogue.place(originals[key], image)

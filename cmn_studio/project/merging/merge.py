@@ -12,6 +12,7 @@ from cmn_studio.project.history import Change
 from cmn_studio.project.merging.catalogue import Catalogue
 from cmn_studio.project.merging.images import merge_images
 from cmn_studio.project.merging.scenes import merge_scenes
+from cmn_studio.project.merging.sizes import Scenes, fit_scenes, refit_stored, settle_sizes
 from cmn_studio.project.merging.tally import Tally
 from cmn_studio.project.schema import QuestionRow
 
@@ -25,23 +26,42 @@ def merge(
     files: Sequence[Contents],
     split: Split | None,
     tally: Tally,
-) -> None:
-    """Add images and annotations. Images go first, so the order of the files does not matter."""
+) -> list[ImageEntry]:
+    """Add images and annotations, and return the stand-ins that were needed.
+
+    Images go first, so the order of the files does not matter.
+    """
     catalogue = Catalogue(change, split, tally)
     merge_images(catalogue, images, tally)
     scenes = [
-        (catalogue.resolve(scene.image, scene.split, file.source), scene)
+        (catalogue.resolve(scene.image, scene.split, file.source, scene.file), scene)
         for file in files
         for scene in file.scenes
     ]
-    for draft, scene in scenes:
-        draft.size = draft.size or scene.size
     for file in files:
         for question in file.questions:
             catalogue.resolve(question.image, question.split, file.source)
+    stand_ins = _place_stand_ins(catalogue, scenes, tally)
+    settle_sizes(change, scenes)
     catalogue.save()
-    merge_scenes(change, scenes, tally)
+    refit_stored(change, catalogue.touched, tally)
+    merge_scenes(change, fit_scenes(scenes, tally), tally)
     _merge_questions(change, catalogue, [file for file in files if file.questions], tally)
+    for draft in catalogue.touched:
+        if not draft.path:
+            tally.note("images that are named but not imported yet", draft.name)
+    return stand_ins
+
+
+def _place_stand_ins(catalogue: Catalogue, scenes: Scenes, tally: Tally) -> list[ImageEntry]:
+    placed = []
+    for draft, scene in scenes:
+        if scene.stand_in and not draft.path:
+            catalogue.place(draft, scene.stand_in)
+            placed.append(scene.stand_in)
+            tally.added["images"] += 1
+            tally.note("embedded images used in place of their files", draft.name)
+    return placed
 
 
 def _merge_questions(

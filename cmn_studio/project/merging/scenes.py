@@ -1,6 +1,6 @@
 """Adds regions and labels to samples. What a sample already has always stands."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 
@@ -8,7 +8,7 @@ from sqlalchemy import select, union
 
 from cmn_studio.progress import track
 from cmn_studio.project import annotations
-from cmn_studio.project.annotations import AnnotationWriter, atom_of, predicate_of
+from cmn_studio.project.annotations import AnnotationWriter, Predicate, atom_of, predicate_of
 from cmn_studio.project.boxes import match_boxes
 from cmn_studio.project.formats.entries import SceneEntry
 from cmn_studio.project.history import Change
@@ -18,6 +18,7 @@ from cmn_studio.project.records import Label, Region, Value
 from cmn_studio.project.schema import CompleteRow, LabelRow, RegionRow
 
 _ROWS_TO_HOLD = 100_000
+_SAME_BOX = 0.8
 
 
 def merge_scenes(change: Change, scenes: Sequence[tuple[Draft, SceneEntry]], tally: Tally) -> None:
@@ -26,7 +27,9 @@ def merge_scenes(change: Change, scenes: Sequence[tuple[Draft, SceneEntry]], tal
     owners = union(*(select(model.sample_id) for model in (RegionRow, LabelRow, CompleteRow)))
     annotated = set(change.connection.scalars(owners))
     writer, unwritten = AnnotationWriter(change), set[int]()
-    for draft, scene in track(scenes, "Adding scene graphs"):
+    for draft, scene in track(scenes, "Adding annotations"):
+        if not (scene.regions or scene.labels or scene.complete):
+            continue
         sample_id = draft.sample_id
         if sample_id in unwritten or len(writer) > _ROWS_TO_HOLD:
             writer.flush()
@@ -48,13 +51,11 @@ def _news(change: Change, draft: Draft, scene: SceneEntry, tally: Tally) -> Scen
     complete = annotations.read_complete(change.connection, draft.sample_id)
     # Otherwise importing a file again would bring back the labels that were corrected since.
     if scene.complete and scene.complete <= complete:
-        tally.skip("scene graphs of images that already have one", draft.name)
-        return replace(scene, regions=(), labels=(), complete=frozenset())
+        labels = _further_labels(change, draft, scene, complete, tally)
+        return replace(scene, regions=(), labels=labels, complete=frozenset())
     names, regions = _adopt_regions(change, draft.sample_id, scene.regions)
     labels = [
-        replace(label, arguments=tuple(names.get(value, value) for value in label.arguments))
-        for label in scene.labels
-        if predicate_of(label) not in complete
+        _renamed(label, names) for label in scene.labels if predicate_of(label) not in complete
     ]
     stored = set(annotations.read_labels(change.connection, draft.sample_id).values())
     labels = [label for label in labels if label not in stored]
@@ -64,6 +65,31 @@ def _news(change: Change, draft: Draft, scene: SceneEntry, tally: Tally) -> Scen
         tally.skip("labels that contradict the project's own", f"{fact} in {draft.name}")
     labels = [label for label in labels if label not in contradicted]
     return replace(scene, regions=regions, labels=labels, complete=scene.complete - complete)
+
+
+def _further_labels(
+    change: Change, draft: Draft, scene: SceneEntry, complete: set[Predicate], tally: Tally
+) -> list[Label]:
+    """Of a second set of boxes, only the kinds of label that the first set did not have."""
+    stored = list(annotations.read_regions(change.connection, draft.sample_id).values())
+    matches = match_boxes([r.box for r in scene.regions], [r.box for r in stored], _SAME_BOX)
+    names: dict[Value, str] = {scene.regions[i].name: stored[j].name for i, j in matches.items()}
+    unmatched = {region.name for region in scene.regions} - names.keys()
+    labels = [
+        _renamed(each, names) for each in scene.labels if unmatched.isdisjoint(each.arguments)
+    ]
+    known = set(annotations.read_labels(change.connection, draft.sample_id).values())
+    kinds = complete | set(map(predicate_of, known))
+    further = [label for label in labels if predicate_of(label) not in kinds]
+    if unmatched or not known.union(further).issuperset(labels):
+        tally.skip("annotations that differ from those that their image already has", draft.name)
+    elif not further:
+        tally.skip("annotations already in the project", draft.name)
+    return further
+
+
+def _renamed(label: Label, names: Mapping[Value, str]) -> Label:
+    return replace(label, arguments=tuple(names.get(value, value) for value in label.arguments))
 
 
 def _adopt_regions(

@@ -18,7 +18,8 @@ class Tally:
 
     def count(self, file: Contents) -> None:
         """Report a file's format, and whatever its reader left out or assumed."""
-        self.read[file.format or file.source.suffix] += 1
+        if file.format:
+            self.read[file.format] += 1
         for reason, item in file.skipped:
             self.skip(reason, item)
         for remark, item in file.notes:
