@@ -175,7 +175,6 @@ def problems(project: Project, drafts: Mapping[str, str]) -> list[StudioError]:
 
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "opening": opening,
-    "perceive_one": worker_photos.perceive_one,
     "retrieve": worker_photos.retrieve,
     "predictions": predictions,
     "problems": problems,

@@ -1,31 +1,12 @@
-"""The worker's operations for the gallery, the background work and the boxes."""
+"""The worker's operations for the gallery and the boxes."""
 
 from collections import defaultdict
-from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
-from cmn_studio.errors import StudioError
-from cmn_studio.project.images import load_image
 from cmn_studio.project.regions import NAME, OBJECT
 from cmn_studio.project.store import Store
 from cmn_studio.studio.project import Project
 from cmn_studio.studio.worker_views import StoredBox
-
-
-def perceive_one(project: Project, image: str) -> None:
-    """Fails only if no image could be perceived. Asking about a damaged one names its fault."""
-    try:
-        project.perceive([image])
-    except StudioError:
-        if _is_readable(project.store.sample(image).inputs[0].path):
-            raise
-
-
-def _is_readable(path: Path | None) -> bool:
-    with suppress(StudioError):
-        return path is not None and bool(load_image(path))
-    return False
 
 
 def retrieve(project: Project, query: str, **reasoning: Any) -> None:

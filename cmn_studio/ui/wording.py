@@ -7,9 +7,7 @@ from pathlib import PurePath
 
 from cmn_studio.errors import StudioError
 from cmn_studio.explain.views import Answer
-from cmn_studio.logic.terms import arguments
 from cmn_studio.studio.views import Concept, Hit
-from cmn_studio.syntax.problog import read_query
 
 
 def probability(value: float) -> str:
@@ -42,16 +40,10 @@ def is_yes_or_no(concept: Concept) -> bool:
     return set(concept.options) == {"yes", "no"}
 
 
-def subject(concept: Concept) -> str:
-    """What tells a region's concepts apart: the word of ``name(o3, dog)``, or else the name."""
-    words = arguments(read_query(concept.query))[1:] if is_yes_or_no(concept) else ()
-    return " ".join(map(str, words)) or concept.name
-
-
 def belief(concept: Concept, *, corrected: bool) -> str:
     """The likeliest value, marked where it goes against a label. Short, since boxes crowd."""
     best = max(concept.options, key=lambda value: concept.options[value], default="")
-    said = f"{subject(concept)}: {best}" if is_yes_or_no(concept) else best
+    said = f"{concept.name}: {best}" if is_yes_or_no(concept) else best
     if concept.label in (None, best):
         return f"{said} ✓" if corrected else said
     return f"{said} → {concept.label}" if corrected else f"{said} ✕"

@@ -3,6 +3,7 @@
 import os
 import pickle
 import signal
+import sqlite3
 import subprocess
 import sys
 import time
@@ -14,6 +15,7 @@ import pytest
 
 from cmn_studio.errors import Position, StudioError
 from cmn_studio.progress import Progress, checkpoint, report
+from cmn_studio.project import database
 from cmn_studio.project.store import Store
 from cmn_studio.studio import worker_main, worker_operations
 from cmn_studio.studio.project import Project
@@ -38,7 +40,7 @@ class Script:
     """Stands in for the project, with operations whose timing a test controls."""
 
     def __init__(self, device):
-        pass
+        self.was_locked = False
 
     def run(self, call):
         (value,) = call.arguments
@@ -47,6 +49,12 @@ class Script:
             while True:
                 time.sleep(0.005)
                 checkpoint()
+        if value == "locked once":
+            if self.was_locked:
+                return "saved"
+            self.was_locked = True
+            report(Progress("saving", 0, 1, "locked"))
+            raise StudioError(database._CAUSES[sqlite3.SQLITE_BUSY])
         if value == "bad input":
             raise StudioError("no such thing", Position("query", 1, 4))
         return 1 / value
@@ -97,6 +105,17 @@ def test_training_streams_progress_blocks_no_query_and_can_be_cancelled(lanes):
     assert lanes.hear() == Finished(2, 0.25)
     lanes.send(Cancel(1))
     assert lanes.hear() == Dropped(1)
+
+
+def test_an_edit_runs_beside_an_import_and_waits_only_if_that_holds_the_database(lanes):
+    lanes.ask(1, Lane.FILES, "endless")
+    lanes.hear()
+    lanes.ask(2, Lane.EDITS, 4)
+    assert lanes.hear() == Finished(2, 0.25)
+    lanes.send(Request(3, Call(Lane.EDITS, Path(), "divide", ("locked once",), durable=True)))
+    assert lanes.hear().progress.detail == "locked"
+    lanes.send(Cancel(1))
+    assert [lanes.hear(), lanes.hear()] == [Dropped(1), Finished(3, "saved")]
 
 
 def test_the_newest_query_wins_but_only_over_its_own_kind(lanes):

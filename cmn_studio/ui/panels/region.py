@@ -116,8 +116,8 @@ class ConceptView(QWidget):
         """The digit keys answer the ``active`` concept, so only that one shows them."""
         self.concept = concept
         best = max(concept.options, key=lambda value: concept.options[value], default=None)
-        subject, is_short = wording.subject(concept), wording.is_yes_or_no(concept)
-        self._name.say(subject, "title" if active else "")
+        is_short = wording.is_yes_or_no(concept)
+        self._name.say(concept.name, "title" if active else "")
         belief = f"{best} {wording.probability(concept.options[best])}" if best else ""
         self._belief.say(wording.probability(concept.options["yes"]) if is_short else belief)
         self._name.setToolTip(wording.tooltip(f"{concept.query}\nFrom the module {concept.module}"))
@@ -126,7 +126,7 @@ class ConceptView(QWidget):
         }
         for digit, (value, chip) in enumerate(self.chips.items(), start=1):
             chip.describe(concept, str(digit) if active and digit <= DIGITS else "")
-            chip.setAccessibleName(f"Correct {subject} to {value}")
+            chip.setAccessibleName(f"Correct {concept.name} to {value}")
         self._flow.set_parts(list(self.chips.values()))
         self._arrange(in_one_line=is_short)
 

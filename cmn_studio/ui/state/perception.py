@@ -72,9 +72,9 @@ class Perception(QObject):
 
     def _work(self) -> None:
         if not (self._task or self.error) and (image := self._next()):
-            self._request(Task(lambda _: self._finish(image)), "perceive_one", image)
+            self._request(Task(lambda _: self._finish(image)), "perceive", [image])
 
-    def _request(self, task: Task, operation: str, *arguments: str) -> None:
+    def _request(self, task: Task, operation: str, *arguments: object) -> None:
         def follow(progress: Progress) -> None:
             # Work in several parts is not the one image's: it is the model's download.
             task.title = progress.activity if progress.total > 1 else None

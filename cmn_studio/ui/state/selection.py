@@ -7,7 +7,6 @@ from PySide6.QtCore import QObject, Signal
 
 from cmn_studio.explain.views import Step
 from cmn_studio.studio.views import Concept, RegionView
-from cmn_studio.ui import wording
 from cmn_studio.ui.state.inspection import Inspection
 
 
@@ -57,13 +56,10 @@ class Selection(QObject):
     def concept_of(self, region: RegionView) -> Concept | None:
         """The one last chosen, or else the last that the query names, or else the least sure."""
         concepts, words = region.concepts, re.findall(r"\w+", self._inspection.query)
-        named = [each for each in concepts if wording.subject(each) == self._concept]
+        named = [each for each in concepts if each.name == self._concept]
         of_module = [each for each in concepts if each.module == self._module]
-        asked = [each for word in words for each in concepts if each.name == word]
-        last_asked = [each for each in concepts if asked and each.name == asked[-1].name]
-        candidates = named or of_module or last_asked or concepts
-        if len(candidates) > 1 and len({each.name for each in candidates}) == 1:
-            return candidates[0]  # Of the words of one predicate, the likeliest.
+        asked = [each for word in words for each in concepts if each.name.split()[-1] == word]
+        candidates = named or of_module or asked[-1:] or concepts
         return min(candidates, key=lambda each: max(each.options.values(), default=1), default=None)
 
     def select_goal(self, goal: str, variable: str | None = None) -> None:
@@ -94,7 +90,7 @@ class Selection(QObject):
             self.concept_changed.emit()
 
     def select_concept(self, concept: Concept) -> None:
-        self._module, self._concept = concept.module, wording.subject(concept)
+        self._module, self._concept = concept.module, concept.name
         self.concept_changed.emit()
 
     def forget_concept(self) -> None:

@@ -5,7 +5,9 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from cmn_studio.logic.vocabulary import Argument, Predicate
 from cmn_studio.ui.canvas import QueryCanvas
+from cmn_studio.ui.canvas.model.catalogue import catalogue, search
 from cmn_studio.ui.graphs.view import MIN_FIT_SCALE
 from tests.ui.canvas.user import User
 from tests.ui.canvas.worlds import VOCABULARY
@@ -110,6 +112,23 @@ def test_a_typed_value_is_checked(user):
         user.type(text)
     assert user.edits == ["shape(X, cone)"]
     assert len(user.refusals) == 2
+
+
+def test_any_word_can_be_typed_where_hundreds_are_known(user):
+    words = Argument("name", tuple(f"thing{number}" for number in range(500)), takes_any_word=True)
+    name = Predicate("name", (Argument("region", ()), words), "name_net", None)
+    user.canvas.set_vocabulary([*VOCABULARY, name])
+    user.canvas.set_query("name(X, thing1)")
+    user.open_field("name", 1)
+    user.type("traffic light")
+    user.open_field("name", 1)
+    QTest.keyClicks(QApplication.activePopupWidget().line, "g49")
+    for key in (Qt.Key.Key_Down, Qt.Key.Key_Return):
+        user.press(key)
+    assert user.edits == ["name(X, 'traffic light')", "name(X, thing49)"]
+    entries = catalogue(user.canvas.document.graph)
+    for word, literal in (("Sea horse", "'sea horse'"), ("thing499", "thing499")):
+        assert [entry.node.literals for entry in search(entries, word)] == [{"1": literal}]
 
 
 def test_a_goal_node_takes_any_text(user):

@@ -8,6 +8,8 @@ from cmn_studio.ui.canvas.model.conjuncts import is_attribute
 from cmn_studio.ui.canvas.model.faces import literal_text, title
 from cmn_studio.ui.canvas.model.graph import SAME_AS, Graph, Kind, Node
 
+MOST_FOUND = 100
+
 
 class Entry(NamedTuple):
     label: str
@@ -15,6 +17,8 @@ class Entry(NamedTuple):
     node: Node
     listed: bool = True
     """Single values would swamp the list, so they only turn up in a search."""
+    open_port: str | None = None
+    """A port that takes any word. Such an entry stands for whatever is searched for."""
 
 
 _GENERAL = (
@@ -49,13 +53,35 @@ def search(entries: list[Entry], text: str) -> list[Entry]:
     found = [
         entry
         for entry in entries
-        if all(word in f"{entry.label} {entry.summary}".lower() for word in text.split())
+        if not entry.open_port
+        and all(word in f"{entry.label} {entry.summary}".lower() for word in text.split())
     ]
-    return sorted(found, key=lambda entry: _distance(entry.label.lower(), text))
+    found = sorted(found, key=lambda entry: _distance(entry.label.lower(), text))[:MOST_FOUND]
+    known = {(entry.node.name, *entry.node.literals.values()) for entry in found}
+    any_word = (entry for entry in entries if entry.open_port)
+    return found + [
+        entry._replace(label=text, node=_with_word(entry.node, entry.open_port or "", text))
+        for entry in any_word
+        if (entry.node.name, literal_text(text)) not in known
+    ]
+
+
+def _with_word(node: Node, port: str, word: str) -> Node:
+    return Node(node.kind, node.name, node.arity, node.output, {port: literal_text(word)})
 
 
 def _distance(label: str, text: str) -> tuple[bool, ...]:
     return label != text, not label.startswith(text), text not in label
+
+
+def _values(predicate: Predicate) -> Iterator[Entry]:
+    """The second argument is the value, in ``color(X, red)`` as in ``rel(X, holding, Y)``."""
+    name, arity, argument = predicate.name, len(predicate.arguments), predicate.arguments[1]
+    for value in argument.values:
+        node = Node(Kind.CALL, name, arity, "0", {"1": literal_text(value)})
+        yield Entry(str(value), name, node, listed=False)
+    if argument.takes_any_word and is_attribute(predicate):
+        yield Entry("", f"{name}: a new word", Node(Kind.CALL, name, arity, "0"), False, "1")
 
 
 def _entries(graph: Graph, predicate: Predicate) -> Iterator[Entry]:
@@ -74,8 +100,13 @@ def _entries(graph: Graph, predicate: Predicate) -> Iterator[Entry]:
         yield entry("concept: keeps one value", 0)
         yield entry("ask for the value", 1)
         yield entry("others with that value", None, Kind.ALIKE)
-        for value in map(literal_text, predicate.arguments[1].values):
-            yield Entry(value, name, Node(Kind.CALL, name, 2, "0", {"1": value}), listed=False)
+        yield from _values(predicate)
+    elif regions == [True, False, True]:
+        yield entry("relation, by its word", 0)
+        yield from _values(predicate)
+        yield entry(f"whether {name}/{arity} holds", None)
+        for index in (1, 2):
+            yield entry(f"argument {index + 1} of {name}/{arity}", index)
     elif regions in ([True], [True, True]):
         yield entry("concept" if arity == 1 else "relation", 0)
     else:
