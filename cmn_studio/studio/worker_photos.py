@@ -23,7 +23,7 @@ def stored_boxes(store: Store, sample_id: int) -> tuple[StoredBox, ...]:
         elif label.predicate == OBJECT and not label.holds:
             denied.update(label.arguments)
     return tuple(
-        StoredBox(r.name, r.box, tuple(words[r.name]), r.name in denied)
+        StoredBox(r.name, r.box, tuple(words[r.name]), r.detected, r.name in denied)
         for r in notes.regions
-        if not r.detected or r.name in denied
+        if not r.detected or r.name in denied or words[r.name]
     )

@@ -50,11 +50,12 @@ class Opening:
 
 @dataclass(frozen=True)
 class StoredBox:
-    """A box that was drawn, moved or imported, or else a detection that is ``denied``."""
+    """A box that was drawn, moved or imported, or a detection that is named or ``denied``."""
 
     name: str
     box: Box
     words: tuple[str, ...]
+    detected: bool = False
     denied: bool = False
 
     @property

@@ -17,7 +17,6 @@ from cmn_studio.ui.widgets.frames import Content, footer, frame, header
 from cmn_studio.ui.widgets.rows import paint_text
 
 DIGITS = 9
-SHORT_NAME = 104
 _HELD_OUT = {
     "test": "Held-out test image: corrections here are stored, but never train.",
     "val": "Held-out validation image: correct the training images instead.",
@@ -30,7 +29,7 @@ class RegionPanel(QWidget):
         self._studio = studio
         self.concepts: list[ConceptView] = []
         self._title = ElidedLabel("Region", "title")
-        self._list = column(None, margins=(10, 6, 6, 6), gap=6)
+        self._list = column(None, margins=(10, 6, 4, 6), gap=6)
         self._scroll = QScrollArea(widgetResizable=True)
         self._scroll.setAccessibleName("Concepts of the selected region")
         self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -119,7 +118,9 @@ class ConceptView(QWidget):
         is_short = wording.is_yes_or_no(concept)
         self._name.say(concept.name, "title" if active else "")
         belief = f"{best} {wording.probability(concept.options[best])}" if best else ""
-        self._belief.say(wording.probability(concept.options["yes"]) if is_short else belief)
+        if is_short:
+            belief = f"{wording.probability(concept.options['yes'])}  {concept.name}"
+        self._belief.say(belief, ("title" if active else "") if is_short else "muted")
         self._name.setToolTip(wording.tooltip(f"{concept.query}\nFrom the module {concept.module}"))
         self.chips = {
             value: self.chips.get(value) or self._chip(value) for value in concept.options
@@ -137,7 +138,7 @@ class ConceptView(QWidget):
         needed = sum(chip.sizeHint().width() + GAP for chip in self.chips.values())
         self._flow.setMinimumWidth(needed if in_one_line else 0)
         self._layout.setStretch(0, in_one_line)
-        self._name.setMaximumWidth(SHORT_NAME if in_one_line else self.maximumWidth())
+        self._name.setVisible(not in_one_line)
 
     def _chip(self, value: str) -> "_Chip":
         chip = _Chip(value)

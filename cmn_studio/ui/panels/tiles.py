@@ -19,7 +19,7 @@ from cmn_studio.ui.panels.images import paint_thumbnail
 from cmn_studio.ui.state.retrieval import Retrieval
 from cmn_studio.ui.state.studio import Studio
 from cmn_studio.ui.style import theme
-from cmn_studio.ui.style.colour_map import ink_on, viridis
+from cmn_studio.ui.style.colour_map import faded, ink_on
 from cmn_studio.ui.widgets.image_view import rect_of
 from cmn_studio.ui.widgets.rows import LEFT, RIGHT, TOP_LEVEL, Index, paint_text, rows_in_view
 
@@ -179,7 +179,8 @@ class _Tile(QStyledItemDelegate):
             scale = place.width() / studio.tiles.original_size(path).width()
             onto = QTransform(scale, 0, 0, scale, place.x(), place.y())
             painter.setClipRect(area)
-            _paint_matches(painter, area, onto, studio.retrieval.matches.get(hit.image, ()))
+            matches = studio.retrieval.matches.get(hit.image, ())
+            _paint_matches(painter, area, onto, matches, faded(hit.probability))
 
 
 def _answer(hit: Hit) -> str:
@@ -210,12 +211,13 @@ def _paint_caption(painter: QPainter, area: QRect, hit: Hit) -> None:
 
 
 def _paint_matches(
-    painter: QPainter, area: QRect, onto: QTransform, matches: tuple[Match, ...]
+    painter: QPainter, area: QRect, onto: QTransform, matches: tuple[Match, ...], colour: QColor
 ) -> None:
-    colour, font = viridis(1), painter.font()
+    """In the overlay's colour for the probability, so that a poor match does not look sure."""
+    font = painter.font()
     places = [onto.mapRect(rect_of(match.box)).toRect() for match in matches]
     painter.setBrush(Qt.BrushStyle.NoBrush)
-    for pen in (QPen(QColor(0, 0, 0, 140), 4), QPen(colour, 2)):
+    for pen in (QPen(ink_on(colour), 3), QPen(colour, 2)):
         painter.setPen(pen)
         painter.drawRects(places)
     font.setPointSizeF(font.pointSizeF() - 1.5)

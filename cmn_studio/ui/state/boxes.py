@@ -2,12 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from heapq import nlargest
 from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
+from cmn_studio.explain.views import Tree
 from cmn_studio.logic.terms import Struct
 from cmn_studio.project.records import Box
+from cmn_studio.studio.views import RegionView
 from cmn_studio.studio.worker_messages import Lane
 from cmn_studio.studio.worker_views import StoredBox
 from cmn_studio.syntax.writer import write
@@ -18,6 +21,7 @@ from cmn_studio.ui.state.workspace import Workspace
 
 LEAST_PRESENCE = 0.3
 LEAST_ATTENTION = 0.1
+CROWD, SHOWN_OF_A_CROWD = 12, 5
 
 
 class Shown(NamedTuple):
@@ -50,15 +54,17 @@ class Boxes(QObject):
 
     @property
     def shown(self) -> Mapping[str, Shown]:
-        own = {name: each for name, each in self.stored.items() if not each.denied}
+        own = {
+            name: each for name, each in self.stored.items() if not (each.detected or each.denied)
+        }
         shown = {name: Shown(None, each.box, each.caption) for name, each in own.items()}
-        needed = self._needed()
+        wanted = self._needed() | self._surest()
         for region in self._inspection.regions:
-            name, denied = region.name, region.name in self.stored
+            name = region.name
             if name in own:
                 shown[name] = Shown(region.box, own[name].box, own[name].caption or region.caption)
-            elif name in needed or (region.presence >= LEAST_PRESENCE and not denied):
-                shown[name] = Shown(region.box, None, "deleted" if denied else region.caption)
+            elif name in wanted:
+                shown[name] = Shown(region.box, None, _caption(region, self.stored.get(name)))
         return dict(sorted(shown.items(), key=lambda item: (len(item[0]), item[0])))
 
     @property
@@ -93,7 +99,7 @@ class Boxes(QObject):
     def move(self, name: str, box: Box) -> None:
         # Shown at once, or the box would jump back until the edit is stored.
         before = self.stored.get(name, StoredBox(name, box, ()))
-        self.stored[name] = replace(before, box=box, denied=False)
+        self.stored[name] = replace(before, box=box, detected=False, denied=False)
         self._workspace.link.abandon(lambda call: call.operation == "stored_boxes")
         self._workspace.edit("move_box", self._inspection.image, name, box, failed=self._load)
         self.changed.emit()
@@ -115,9 +121,19 @@ class Boxes(QObject):
         if self.shows_doubtful:
             return {region.name for region in inspection.regions}
         explanation, needed = inspection.explanation, set(self._selection.regions)
+        needed |= {name for name, each in self.stored.items() if each.words}
         if step and explanation and explanation.result.image == inspection.image:
             needed |= {name for name, value in step.attention.items() if value >= LEAST_ATTENTION}
+            needed |= _proved_by(explanation.tree) if explanation.tree else set()
         return needed
+
+    def _surest(self) -> set[str]:
+        denied = {name for name, each in self.stored.items() if each.denied}
+        regions = self._inspection.regions
+        likely = [r for r in regions if r.presence >= LEAST_PRESENCE and r.name not in denied]
+        if len(regions) > CROWD and any(region.caption for region in regions):
+            likely = nlargest(SHOWN_OF_A_CROWD, likely, key=lambda region: region.presence)
+        return {region.name for region in likely}
 
     def _leave(self) -> None:
         self._accept(())
@@ -134,3 +150,23 @@ class Boxes(QObject):
         self.stored = {each.name: each for each in stored}
         self.words |= dict.fromkeys(word for each in stored for word in each.words)
         self.changed.emit()
+
+
+def _caption(region: RegionView, stored: StoredBox | None) -> str:
+    """Of a detection, with what a person has said of it."""
+    if stored is None:
+        return region.caption
+    if stored.denied:
+        return "deleted"
+    if region.caption in ("", *stored.words):
+        return f"{stored.caption} ✓"
+    return f"{region.caption} → {stored.caption}"
+
+
+def _proved_by(tree: Tree) -> set[str]:
+    """The regions that the goals of the strongest proof name."""
+    proofs = tree.nodes[tree.root].proofs[:1]
+    goals = (
+        tree.nodes[child] for proof in proofs for child in proof.children if child in tree.nodes
+    )
+    return {name for goal in goals if goal.kind not in ("count", "not") for name in goal.regions}

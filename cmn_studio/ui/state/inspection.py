@@ -194,6 +194,7 @@ class Inspection(QObject):
     def _send(self) -> None:
         self.task, self.is_waiting = None, bool(self.image and not self.is_ready(self.image))
         if self.is_waiting:
+            self._request_questions()
             return
         if self._regions_due and self.image and self.image in self._workspace.row_of:
             self._request_details(self.image)
@@ -222,8 +223,13 @@ class Inspection(QObject):
         workspace = self._workspace
         regions = Task(self._set_regions, lambda error: self._set_regions(self.regions, error))
         workspace.request(Lane.QUERIES, regions, "regions", image, facts=self.reasoning["facts"])
-        sample_id = workspace.catalogue.ids[workspace.row_of[image]]
-        workspace.request(Lane.READS, Task(self._set_questions), "questions", sample_id)
+        self._request_questions()
+
+    def _request_questions(self) -> None:
+        workspace = self._workspace
+        if (row := workspace.row_of.get(self.image or "")) is not None:
+            sample_id = workspace.catalogue.ids[row]
+            workspace.request(Lane.READS, Task(self._set_questions), "questions", sample_id)
 
     def _set_regions(
         self, regions: tuple[RegionView, ...], error: StudioError | None = None

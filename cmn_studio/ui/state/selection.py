@@ -54,12 +54,18 @@ class Selection(QObject):
         return self.concept_of(self.region) if self.region else None
 
     def concept_of(self, region: RegionView) -> Concept | None:
-        """The one last chosen, or else the last that the query names, or else the least sure."""
+        """The one last chosen, or else the last that the query names, or else the least sure.
+
+        Among a photo's words, the region's caption comes before the least sure.
+        """
         concepts, words = region.concepts, re.findall(r"\w+", self._inspection.query)
         named = [each for each in concepts if each.name == self._concept]
         of_module = [each for each in concepts if each.module == self._module]
         asked = [each for word in words for each in concepts if each.name.split()[-1] == word]
         candidates = named or of_module or asked[-1:] or concepts
+        for each in candidates if region.caption else ():
+            if each.name.partition(" ")[2] == region.caption:
+                return each
         return min(candidates, key=lambda each: max(each.options.values(), default=1), default=None)
 
     def select_goal(self, goal: str, variable: str | None = None) -> None:

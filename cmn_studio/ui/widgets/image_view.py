@@ -24,6 +24,8 @@ from cmn_studio.ui.style.colour_map import faded, ink_on, strength, viridis
 MARGIN = 8
 ZOOM_RANGE = (0.5, 40.0)
 LEAST_PRINTED = 0.005
+CROWD = 12
+"""Among more boxes than this, a tag without attention gives way to the others."""
 TEXT_WEIGHT = 10
 """How much worse it is to hide a tag than as much of an object."""
 _PLAIN = QColor(235, 238, 243)
@@ -185,6 +187,9 @@ class ImageView(QWidget):
             for x in (place.left() - 0.75, place.right() + 0.75 - width)
         ]
         tag = min(corners, key=lambda corner: self._hidden_by(corner, taken, boxes))
+        is_minor = name not in self._selected and self.attention.get(name, 0) < LEAST_PRINTED
+        if is_minor and len(boxes) > CROWD and _overlap(tag, taken):
+            return QRectF()
         painter.fillRect(tag, colour)
         painter.setPen(ink_on(colour))
         painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, text)

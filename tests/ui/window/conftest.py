@@ -28,7 +28,9 @@ def pristine_demo(tmp_path_factory):
 @pytest.fixture(scope="session")
 def shared_window(qapp, tmp_path_factory):
     first = places.Destination(tmp_path_factory.mktemp("first") / "blank", "blank")
-    window = open_window(Worker("cpu"), first)
+    with pytest.MonkeyPatch.context() as patch:  # The worker can never load the photos' model.
+        patch.setenv("CMN_STUDIO_OWLVIT", str(tmp_path_factory.mktemp("no_model")))
+        window = open_window(Worker("cpu"), first)
     window.resize(1280, 720)
     wait_until(lambda: window.studio.workspace.folder)
     yield window

@@ -90,6 +90,13 @@ def test_a_drawn_box_shows_although_the_modules_alone_answer(demo):
     assert demo.bench.image.view.stored[name] == (2, 2, 30, 30)
 
 
+def test_a_photo_shows_its_five_surest_regions(weather):
+    crowd = (RegionView(f"o{n}", (n, 0, 40, 9), (), 0.5 + n / 100, "dog") for n in range(24))
+    weather.inspection.regions = tuple(crowd)
+    assert list(weather.studio.boxes.shown) == ["o19", "o20", "o21", "o22", "o23"]
+    weather.inspection.regions = ()
+
+
 def test_doubtful_regions_hide_until_they_are_asked_for(weather):
     doubtful = RegionView("o1", (0, 0, 5, 5), (), presence=0.05)
     weather.inspection.regions = (RegionView("o0", (0, 0, 9, 9), ()), doubtful)
