@@ -133,7 +133,11 @@ class Workspace(QObject):
     def redo(self) -> None:
         self.edit("redo", done=lambda title: self._say_step("Redid", title), samples_too=True)
 
-    def import_paths(self, paths: Sequence[Path], split: Split | None = None) -> None:
+    def import_paths(
+        self, paths: Sequence[Path], split: Split | None = None, *, again: bool = False
+    ) -> None:
+        """``again`` looks for new files in a known folder, and raises no notice if none is there."""
+
         def fail(error: StudioError) -> None:
             self._set_preview(None)
             self.warned.emit(f"Nothing was imported: {error}")
@@ -142,7 +146,9 @@ class Workspace(QObject):
             self._set_preview(None)
             self.informed.emit("The import was cancelled")
 
-        task = Task(self._report_import, fail, drop, self._follow_import, "Importing")
+        task = Task(
+            partial(self._report_import, again), fail, drop, self._follow_import, "Importing"
+        )
         self.request(Lane.FILES, task, "import_paths", list(paths), split)
 
     def export(self, out: Path, kind: str, **options: str) -> None:
@@ -186,7 +192,7 @@ class Workspace(QObject):
 
     def _import_images(self, destination: Destination) -> None:
         if destination.images:
-            self.import_paths(destination.images)
+            self.import_paths(destination.images, again=destination.template is None)
 
     def _fail_to_open(self, error: StudioError) -> None:
         self.destination = None
@@ -243,13 +249,12 @@ class Workspace(QObject):
         self.preview = path
         self.preview_changed.emit()
 
-    def _report_import(self, report: ImportReport) -> None:
+    def _report_import(self, again: bool, report: ImportReport) -> None:
         self.last_import, added = report, wording.tally(report.added)
         summary = f"Imported {added}" if added else "Nothing new to import"
         read = f" (read {wording.tally(report.read)})" if report.read else ""
-        self._report(
-            summary + read, [*(f"Skipped: {each}" for each in report.skipped), *report.notes]
-        )
+        remarks = [*(f"Skipped: {each}" for each in report.skipped), *report.notes]
+        self._report(summary + read, () if again and not added and self.row_of else remarks)
         self._refresh(samples_too=True)
         if not added:
             self._set_preview(None)

@@ -80,6 +80,21 @@ def test_an_image_shows_before_its_import_ends_and_the_report_stays(weather, tmp
     dialog.accept()
 
 
+def test_a_model_that_cannot_be_had_gives_one_notice_and_boxes_can_still_be_drawn(user, tmp_path):
+    user.workspace.open(
+        places.Destination(tmp_path / "p", "photos", (make_images(tmp_path / "i"),))
+    )
+    notice, perception = user.window.model_notice, user.studio.perception
+    wait_until(lambda: notice.isVisible() and user.studio.picture.picture)
+    assert "no_model" in notice.text.text()
+    assert user.window.notice.isHidden()
+    user.click(notice.retry)
+    assert perception.error is None
+    wait_until(notice.isVisible)
+    user.studio.boxes.draw("a.png", (1, 2, 30, 40), "dog")
+    wait_until(lambda: user.bench.image.view.stored == {"o0": (1, 2, 30, 40)})
+
+
 def test_a_new_project_is_made_from_the_dialog(weather, tmp_path):
     weather.press("Ctrl+N")
     weather.answer_dialog(str(tmp_path / "new"))
