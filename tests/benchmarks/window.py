@@ -46,6 +46,27 @@ open_window, app.open_window = app.open_window, watch
 sys.exit(app.run(None, "cpu"))
 """
 
+START_ON_A_FOLDER = """
+import sys, time
+from pathlib import Path
+from cmn_studio.ui import app, places
+
+def watch(*arguments):
+    window = open_window(*arguments)
+    def shown():
+        if window.studio.picture.picture:
+            window.studio.picture.changed.disconnect(shown)
+            window.repaint()
+            print(time.time())
+            window.close_soon()
+    window.studio.picture.changed.connect(shown)
+    return window
+
+open_window, app.open_window = app.open_window, watch
+places.data_folder = lambda: Path(sys.argv[1]).parent / "cold"
+sys.exit(app.run(Path(sys.argv[1]), "cpu"))
+"""
+
 
 def show(what, seconds, target):
     figure = f"{seconds * 1000:.0f} ms" if seconds < 1 else f"{seconds:.1f} s"
@@ -56,9 +77,11 @@ def percentile_95(times):
     return sorted(times)[int(0.95 * (len(times) - 1))]
 
 
-def time_start():
+def time_start(script=START, *arguments):
     started = time.time()
-    ran = subprocess.run([sys.executable, "-c", START], stdout=subprocess.PIPE, check=True)
+    ran = subprocess.run(
+        [sys.executable, "-c", script, *arguments], stdout=subprocess.PIPE, check=True
+    )
     return [float(moment) - started for moment in ran.stdout.split()]
 
 
@@ -97,17 +120,15 @@ def time_inspecting(user):
     from tests.ui.window.driver import wait_until
 
     text, queries = user.bench.query.text, user.workspace.overview.queries.values()
-    with longest_stall("while the stored questions are checked"):
-        wait_until(lambda: user.studio.verdicts.evaluation)
+    with longest_stall("while the images and questions are checked"):
+        wait_until(lambda: user.studio.verdicts.evaluation and not user.studio.perception.pending)
     with longest_stall("while inspecting"):
         edits = [lambda query=query: text.replace_text(query) for query in queries]
         show("Edit a query to its answer, 95th percentile", time_to_answer(user, edits), "100 ms")
         user.click(user.bench.image.view)
         user.inspection.set_image("scene_001.jpg")
-        unseen = time_to_answer(user, [lambda: user.press("D")])
-        cached = time_to_answer(user, [lambda: user.press("A")])
+        cached = time_to_answer(user, [lambda: user.press("D")])
         show("Next image to its answer, 95th percentile", cached, "100 ms")
-        show("The same, without cached features", unseen, "none")
 
 
 def time_training(user):
@@ -169,6 +190,8 @@ def time_large_folder(user, home):
     for number in range(IMAGES):
         own = content[:2000] if number == IMAGES // 2 else content + str(number).encode()
         (folder / f"{number:05}.jpg").write_bytes(own)
+    (cold,) = time_start(START_ON_A_FOLDER, folder)
+    show(f"Start on {IMAGES:,} images to the first one", cold, "2 s")
     user.press("Ctrl+1")
     picture, workspace, started = user.studio.picture, user.workspace, time.perf_counter()
     with longest_stall(f"while importing {IMAGES:,} images"):

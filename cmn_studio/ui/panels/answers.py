@@ -31,6 +31,8 @@ def absence(studio: Studio) -> str:
 
 
 def waiting(studio: Studio) -> str:
+    if studio.workspace.preview:
+        return "Importing the images…"
     if studio.perception.error:
         return "The model is not loaded. The notice at the top says why."
     return "Finding the regions of this image…" if studio.device else "Loading the model…"

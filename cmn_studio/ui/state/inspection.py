@@ -74,6 +74,7 @@ class Inspection(QObject):
         workspace.leaving.connect(self._remember)
         workspace.samples_changed.connect(self._follow_samples)
         workspace.changed.connect(self._reload)
+        workspace.preview_changed.connect(self._ask)
 
     @property
     def stored_question(self) -> Question | None:
@@ -140,7 +141,7 @@ class Inspection(QObject):
         self._ask()
 
     def resume(self) -> None:
-        if self.is_waiting and self.is_ready(self.image or ""):
+        if self.is_waiting and not self._must_wait():
             self._ask()
         elif self.is_waiting and self.stale:
             self.explained.emit()  # The reason for the wait may have changed.
@@ -191,8 +192,11 @@ class Inspection(QObject):
         self._patience.start()
         self.asked.emit()
 
+    def _must_wait(self) -> bool:
+        return not self.is_ready(self.image) if self.image else self._workspace.preview is not None
+
     def _send(self) -> None:
-        self.task, self.is_waiting = None, bool(self.image and not self.is_ready(self.image))
+        self.task, self.is_waiting = None, self._must_wait()
         if self.is_waiting:
             self._request_questions()
             return
@@ -264,7 +268,8 @@ class Inspection(QObject):
 
     def _go_stale(self) -> None:
         self.stale = True
-        if self.explanation and self.explanation.result.image != self.image:
+        is_previewing = self._workspace.preview is not None
+        if self.explanation and (self.explanation.result.image != self.image or is_previewing):
             self.explanation = None
         if self.task:
             self.task.title = "Answering" if self.seconds else "Loading the model and answering"

@@ -136,7 +136,7 @@ class Workspace(QObject):
     def import_paths(
         self, paths: Sequence[Path], split: Split | None = None, *, again: bool = False
     ) -> None:
-        """``again`` looks for new files in a known folder, and raises no notice if none is there."""
+        """``again`` looks for new files in a known folder, with no notice if there are none."""
 
         def fail(error: StudioError) -> None:
             self._set_preview(None)
@@ -256,7 +256,7 @@ class Workspace(QObject):
         remarks = [*(f"Skipped: {each}" for each in report.skipped), *report.notes]
         self._report(summary + read, () if again and not added and self.row_of else remarks)
         self._refresh(samples_too=True)
-        if not added:
+        if not report.added.get("images"):
             self._set_preview(None)
 
     def _report(self, summary: str, remarks: Sequence[str]) -> None:
