@@ -90,7 +90,10 @@ class ModulesPanel(QWidget):
             return "Keep or discard the last run before starting another."
         total = sum(workspace.overview.corrections.values())
         if not total:
-            return "No corrections yet. In Inspect, correct answers or concepts on training images."
+            return (
+                "No corrections yet. In Inspect, correct answers or concepts on training images. "
+                "Or tick modules to train them on the stored boxes and labels."
+            )
         stored = f"{wording.counted(total, 'correction')} stored."
         if training.modules and not training.chosen:
             return f"{stored} No module is suspected; tick those to train."
