@@ -1,5 +1,6 @@
 """Searching all images, and finding their regions in the background."""
 
+import csv
 import random
 import shutil
 
@@ -9,6 +10,7 @@ from cmn_studio.plugin import resource
 from cmn_studio.progress import Progress
 from cmn_studio.studio.project import Project
 from cmn_studio.studio.views import Hit
+from cmn_studio.ui.file_dialogs import ExportDialog
 from tests.ui.window.driver import wait_until
 
 QUERY = "color(_X, red), shape(_X, cube)"
@@ -71,6 +73,15 @@ def test_every_chunk_is_ranked_and_the_chosen_tile_stays_chosen(album):
     wait_until(lambda: not retrieval.is_running)
     assert [hit.rank for hit in retrieval.hits if hit.probability == 0.5] == sorted(ranks)[::-1]
     assert grid.model().hit(grid.currentIndex()) == chosen
+
+
+def test_the_results_are_exported_as_csv(album, tmp_path):
+    album.find(QUERY)
+    album.window.commands["export_results"].trigger()
+    assert album.window.findChild(ExportDialog).kind.currentText() == "csv"
+    album.answer_dialog(str(tmp_path / "results.csv"))
+    rows = list(csv.DictReader((tmp_path / "results.csv").read_text("utf-8-sig").splitlines()))
+    assert rows[0]["image"] == album.studio.retrieval.hits[0].image
 
 
 def test_only_the_inspected_image_is_perceived_while_paused(album):
