@@ -42,7 +42,7 @@ def _names(clause: Clause) -> list[str] | None:
     key, args = indicator(clause.heads[0]), arguments(clause.heads[0])
     if key[1] not in (2, 3) or key in EVIDENCE or not clause.is_ground_fact:
         return None
-    names = [arg for arg in args if isinstance(arg, str) and arg != NIL]
+    names = [arg for arg in args if isinstance(arg, str) and arg.strip() not in ("", NIL)]
     return [key[0], *names][-3:] if len(names) == len(args) else None
 
 

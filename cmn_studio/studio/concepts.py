@@ -26,7 +26,7 @@ LINKS_FILE = "links.pl"
 
 
 class Concepts:
-    """Raises the fault of a file that cannot be read, since that file may hold any link."""
+    """All but ``search`` raise the fault of an unreadable file, since it may hold any link."""
 
     def __init__(self, store: Store, knowledge: Knowledge) -> None:
         self._store, self._knowledge = store, knowledge
@@ -43,7 +43,7 @@ class Concepts:
 
         Each is spelt as the knowledge writes it, so that it can be used in a query.
         """
-        text, files = plain_word(text.strip()), self._knowledge.sources()
+        text, files = plain_word(text.strip()), self._knowledge.last_readable()
         degrees: dict[str, int] = {}
         for source in files:
             for name, facts in index_of(source).around.items():

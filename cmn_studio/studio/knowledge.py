@@ -67,11 +67,17 @@ class Knowledge:
         self._store = store
         self._read: dict[str, tuple[Stamp | None, Source]] = {}
         self._drafts: dict[str, Source] = {}
+        self._last_readable: dict[str, Source] = {}
         self._current: tuple[object, Program] | None = None
 
     def sources(self) -> list[Source]:
         """The files as they are on disk now, in order of name."""
         return [self._stored(*file) for file in self._stamps().items()]
+
+    def last_readable(self) -> list[Source]:
+        """As ``sources``, with the last text that could be read in place of a half-typed one."""
+        self._readable({})
+        return [source for _, source in sorted(self._last_readable.items())]
 
     def program(self) -> Program:
         """The same object for as long as nothing has changed."""
@@ -108,6 +114,7 @@ class Knowledge:
                 source = self._drafts[name] if name in drafts else self._stored(name, stored[name])
                 source.clauses()
                 sources.append(source)
+                self._last_readable[name] = source
             except StudioError as error:
                 faults.append(error)
         return sources, faults
@@ -115,6 +122,7 @@ class Knowledge:
     def _stamps(self) -> dict[str, Stamp]:
         found = stamps(self._store.knowledge_folder)
         self._read = {name: read for name, read in self._read.items() if name in found}
+        self._last_readable = {n: s for n, s in self._last_readable.items() if n in found}
         return found
 
     def _stored(self, name: str, stamp: Stamp) -> Source:

@@ -34,7 +34,8 @@ def test_spellings_meet_and_only_ground_facts_about_names_are_links(project):
         project,
         """0.5::is_a(traffic_light, sign). 1/2::is_a("Traffic Light", 'sign').
         oa_rel("can be", 'traffic light', red). is_a(traffic_light, traffic_light).
-        height(traffic_light, 3). is_a(traffic_light, X) :- p(X). is_a(traffic_light, _).
+        is_a("", traffic_light). height(traffic_light, 3).
+        is_a(traffic_light, X) :- p(X). is_a(traffic_light, _).
         evidence(traffic_light, true). 0.5::c(traffic_light, a); 0.5::c(traffic_light, b).""",
     )
     links = project.neighbourhood("Traffic_light").links
@@ -193,3 +194,12 @@ def test_a_module_that_takes_any_word_is_offered_the_hierarchy(project):
     assert known["name"][1].values == known["called"][1].values == ("polar bear", "animal")
     assert (known["attr"][1].values, known["rel"][1].values) == (("red",), ("on",))
     assert [argument.kind for argument in known["rel"]] == ["region", "name", "region"]
+
+
+def test_names_are_still_found_while_a_clause_is_half_typed(project):
+    write(project, "is_a(dog, animal).")
+    project.problems()
+    path = write(project, "is_a(dog, animal). is_a(cat, an")
+    assert project.concepts("an") == ["animal"]
+    path.unlink()
+    assert project.concepts("an") == []

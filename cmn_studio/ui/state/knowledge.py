@@ -75,7 +75,6 @@ class Knowledge(QObject):
         return folder / KNOWLEDGE / name if folder and is_paged else None
 
     def find_concepts(self, text: str, then: Callable[[list[str]], object]) -> None:
-        """Nothing comes while a file cannot be read."""
         self._workspace.request(Lane.READS, Task(then, lambda _: None), "concepts", text)
 
     def once_saved(self, edit: Callable[[], object]) -> None:

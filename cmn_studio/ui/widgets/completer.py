@@ -35,7 +35,7 @@ class Completer(QObject):
         self._typing.timeout.connect(lambda: self.offer(asked=False))
         editor.keys["Ctrl+Space"] = self.offer
         editor.cursorPositionChanged.connect(self._follow_caret)
-        editor.verticalScrollBar().valueChanged.connect(self._follow_caret)
+        editor.verticalScrollBar().valueChanged.connect(self._follow_scroll)
         editor.installEventFilter(self)
 
     def offer(self, *, asked: bool = True) -> None:
@@ -91,6 +91,12 @@ class Completer(QObject):
     def _follow_caret(self) -> None:
         if not self._typing.isActive():
             self.close()
+
+    def _follow_scroll(self) -> None:
+        if not self._editor.viewport().rect().intersects(self._editor.cursorRect()):
+            self._follow_caret()
+        elif self._spot and self.list.isVisible():
+            self._place(self._spot)
 
     def _add(self, spot: Spot, concepts: list[str]) -> None:
         if spot is self._spot:
