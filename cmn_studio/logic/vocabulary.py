@@ -130,8 +130,11 @@ def _known_words(program: Program) -> dict[Place, tuple[str, ...]]:
     attributes = nx.ancestors(hierarchy, _ATTRIBUTE)
     # "colour" is a sort of attribute, and nothing has it as one.
     sorts = {_ATTRIBUTE, *(k for k in hierarchy.predecessors(_ATTRIBUTE) if hierarchy.in_degree(k))}
+    describing = attributes | sorts
+    # An orange is a fruit as well as a colour.
+    things = (w for w in hierarchy if w not in describing or set(hierarchy[w]) - describing)
     return {
-        (("name", 2), 1): tuple(w for w in hierarchy if w not in attributes and w not in sorts),
+        (("name", 2), 1): tuple(things),
         (("attr", 2), 1): tuple(w for w in hierarchy if w in attributes and w not in sorts),
         (("rel", 3), 1): tuple(dict.fromkeys(word for (word,) in _names(program, ("relation", 1)))),
     }

@@ -54,6 +54,6 @@ def index_of(source: Source) -> ConceptIndex:
     clauses = source.clauses()
     with _building:
         if source not in _indexes:
-            with paused_collector():
+            with paused_collector(settle=True):
                 _indexes[source] = ConceptIndex(clauses)
         return _indexes[source]

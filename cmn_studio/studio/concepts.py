@@ -4,6 +4,7 @@ import heapq
 from collections.abc import Callable
 from functools import partial
 
+from cmn_studio.collector import paused_collector
 from cmn_studio.errors import StudioError
 from cmn_studio.files import reporting
 from cmn_studio.logic import goals
@@ -36,7 +37,8 @@ class Concepts:
         if not 1 <= depth <= MAX_DEPTH:
             raise StudioError(f"the depth lies between 1 and {MAX_DEPTH}, not {depth}")
         indexes = [index_of(source) for source in self._knowledge.sources()]
-        return Walk(indexes).around(_plain(concept, "concept"), depth)
+        with paused_collector():
+            return Walk(indexes).around(_plain(concept, "concept"), depth)
 
     def search(self, text: str = "", limit: int = 50) -> list[str]:
         """The name itself, names that start with it, and the rest; those with most links first.

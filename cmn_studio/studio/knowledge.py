@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from itertools import chain
 from pathlib import Path
 from threading import Lock
 from weakref import WeakValueDictionary
@@ -54,12 +55,22 @@ def _is_checked(clause: Clause, seen: Counter[Indicator]) -> bool:
 
 
 _sources: WeakValueDictionary[tuple[Path, str], Source] = WeakValueDictionary()
-_finding = Lock()
+_programs: WeakValueDictionary[object, Program] = WeakValueDictionary()
+_finding, _indexing = Lock(), Lock()
 
 
 def _source(path: Path, text: str) -> Source:
     with _finding:
         return _sources.setdefault((path, text), Source(path, text))
+
+
+def _shared_program(sources: tuple[Source, ...], declared: tuple[Indicator, ...]) -> Program:
+    """One for all threads, since each would spend seconds on indexing a million facts."""
+    clauses = [source.clauses() for source in sources]
+    with _indexing:
+        if (program := _programs.get((sources, declared))) is None:
+            program = _programs[sources, declared] = Program(chain(*clauses), declared)
+    return program
 
 
 class Knowledge:
@@ -98,10 +109,9 @@ class Knowledge:
         return [REGION, *sorted(self._store.label_predicates())]
 
     def _program(self, sources: Iterable[Source]) -> Program:
-        parts = [*sources], self._declared()
+        parts = tuple(sources), tuple(self._declared())
         if self._current is None or self._current[0] != parts:
-            clauses = [clause for source in parts[0] for clause in source.clauses()]
-            self._current = parts, Program(clauses, parts[1])
+            self._current = parts, _shared_program(*parts)
         return self._current[1]
 
     def _readable(self, drafts: Mapping[str, str]) -> tuple[list[Source], list[StudioError]]:

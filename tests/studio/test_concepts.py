@@ -188,11 +188,13 @@ def test_a_module_that_takes_any_word_is_offered_the_hierarchy(project):
         nn(a, [X, word(W)]) :: attr(X, W) :- region(X).
         nn(r, [box(X), box(Y), word(R)]) :: rel(X, R, Y) :- region(X), region(Y).
         called(X, W) :- name(X, W).
-        is_a(polar_bear, animal). is_a(red, colour). is_a(colour, attribute). relation(on).""",
+        is_a(polar_bear, animal). is_a(red, colour). is_a(colour, attribute). relation(on).
+        is_a(orange, colour). is_a(orange, fruit).""",
     )
     known = {p.name: p.arguments for p in project.vocabulary()}
-    assert known["name"][1].values == known["called"][1].values == ("polar bear", "animal")
-    assert (known["attr"][1].values, known["rel"][1].values) == (("red",), ("on",))
+    assert known["name"][1].values == known["called"][1].values
+    assert set(known["name"][1].values) == {"polar bear", "animal", "orange", "fruit"}
+    assert (set(known["attr"][1].values), known["rel"][1].values) == ({"red", "orange"}, ("on",))
     assert [argument.kind for argument in known["rel"]] == ["region", "name", "region"]
 
 

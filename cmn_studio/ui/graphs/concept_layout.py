@@ -23,6 +23,8 @@ def sides(around: Neighbourhood) -> list[Side]:
             side = upright
         elif own in ("left", "right"):
             side = own
+        elif own:
+            side = "left" if found.count("left") <= found.count("right") else "right"
         else:
             side = "right" if branch.outgoing else "left"
         found.append(side)
@@ -77,7 +79,7 @@ def _column(sizes: Mapping[int, QSizeF], taken: list[QRectF], *, left: bool) -> 
 
 def _row(sizes: Mapping[int, QSizeF], taken: list[QRectF], *, above: bool) -> dict[int, QRectF]:
     x = -(sum(size.width() + GAP for size in sizes.values()) - GAP) / 2
-    across = [box for box in taken if box.left() < -x + GAP and box.right() > x - GAP]
+    across = [box for box in taken if box.left() < -x + REACH and box.right() > x - REACH]
     edge = min(b.top() for b in across) - STEP if above else max(b.bottom() for b in across) + STEP
     boxes = {}
     for index, size in sizes.items():

@@ -162,6 +162,9 @@ class KnowledgePanel(Page):
         own = [p for p in problems if p.position and file_name(p.position) == self._name]
         self.editor.show_faults(own)
         self._jump.setVisible(any(problem.position for problem in problems))
+        if self.pager.path and not self._knowledge.is_checked:  # Other files take a moment only.
+            self.status.say("Checking…", "muted")
+            return
         if not problems:
             saving = "" if self.pager.path else " Edits are saved as you type."
             self.status.say(f"No problems.{saving}", "muted")

@@ -50,6 +50,8 @@ class Knowledge(QObject):
         self._waiting: list[Callable[[], object]] = []
         self.drafts: dict[str, Draft] = {}
         self.problems: Sequence[StudioError] = ()
+        self.is_checked = False
+        """Whether ``problems`` knows of the last change on disk."""
         self.vocabulary: list[Predicate] = []
         self.vocabulary_is_stale = False
         self._check_soon = QTimer(self, singleShot=True, interval=CHECK_MILLISECONDS)
@@ -183,6 +185,7 @@ class Knowledge(QObject):
     def _follow_disk(self) -> None:
         if (stored := self._workspace.overview.knowledge) is not None:
             self._stored = dict(stored)
+        self.is_checked = False
         self.files_changed.emit()
         self.drafts_changed.emit()
         self._check()
@@ -197,7 +200,7 @@ class Knowledge(QObject):
         )
 
     def _set_problems(self, problems: Sequence[StudioError]) -> None:
-        self.problems = problems
+        self.problems, self.is_checked = problems, True
         self.problems_changed.emit()
 
     def _update_vocabulary(self, vocabulary: list[Predicate]) -> None:

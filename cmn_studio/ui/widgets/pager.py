@@ -60,7 +60,7 @@ class Pager(QFrame):
         self.back.setEnabled(page.first > 1)
         self.on.setEnabled(page.last < page.total)
         place = f"Lines {page.first:,} to {page.last:,} of {page.total:,}"
-        self.note.say(f"{place}. Too long to type in: use the concept graph or another editor.")
+        self.note.say(f"{place}. Too long to type in; the concept graph can edit it.")
         self.turned.emit()
 
     def _search(self, text: str, by: int) -> None:
