@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, Integer, bindparam, select
 
 from cmn_studio.project.history import Change, Fields
 from cmn_studio.project.records import Annotations, Label, Region, Value
@@ -16,6 +16,21 @@ Predicate = tuple[str, int]
 
 Atom = tuple[str, tuple[Value, ...]]
 """What a label is about. A sample has at most one label for each."""
+
+# Building a statement takes longer than running it.
+_SAMPLE = bindparam("sample", type_=Integer)
+_REGIONS = select(RegionRow.__table__).where(RegionRow.sample_id == _SAMPLE).order_by(RegionRow.id)
+_LABELS = (
+    select(LabelRow.id, PredicateRow.name, LabelRow.arguments, LabelRow.holds)
+    .join_from(LabelRow, PredicateRow)
+    .where(LabelRow.sample_id == _SAMPLE)
+    .order_by(LabelRow.id)
+)
+_COMPLETE = (
+    select(PredicateRow.name, PredicateRow.arity)
+    .join_from(CompleteRow, PredicateRow)
+    .where(CompleteRow.sample_id == _SAMPLE)
+)
 
 
 def atom_of(label: Label) -> Atom:
@@ -36,9 +51,7 @@ def read_annotations(connection: Connection, sample_id: int) -> Annotations:
 
 def read_regions(connection: Connection, sample_id: int) -> dict[int, Region]:
     """By row id, oldest first."""
-    rows = connection.execute(
-        select(RegionRow).filter_by(sample_id=sample_id).order_by(RegionRow.id)
-    )
+    rows = connection.execute(_REGIONS, {"sample": sample_id})
     return {
         row.id: Region(row.name, (row.left, row.top, row.right, row.bottom), row.detected)
         for row in rows
@@ -47,21 +60,12 @@ def read_regions(connection: Connection, sample_id: int) -> dict[int, Region]:
 
 def read_labels(connection: Connection, sample_id: int) -> dict[int, Label]:
     """By row id, oldest first."""
-    rows = connection.execute(
-        select(LabelRow.id, PredicateRow.name, LabelRow.arguments, LabelRow.holds)
-        .join_from(LabelRow, PredicateRow)
-        .where(LabelRow.sample_id == sample_id)
-        .order_by(LabelRow.id)
-    ).all()
+    rows = connection.execute(_LABELS, {"sample": sample_id}).all()
     return {id_: _label(name, arguments, holds) for id_, name, arguments, holds in rows}
 
 
 def read_complete(connection: Connection, sample_id: int) -> set[Predicate]:
-    rows = connection.execute(
-        select(PredicateRow.name, PredicateRow.arity)
-        .join_from(CompleteRow, PredicateRow)
-        .where(CompleteRow.sample_id == sample_id)
-    )
+    rows = connection.execute(_COMPLETE, {"sample": sample_id})
     return {(name, arity) for name, arity in rows}
 
 

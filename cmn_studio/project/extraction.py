@@ -48,10 +48,6 @@ class Extraction:
             (waiting / name).write_bytes(content)
         return ImageEntry(final / name, content_hash(content), size)
 
-    def discard(self, images: Iterable[ImageEntry]) -> None:
-        for image in images:
-            (self._waiting / image.path.parent.name / image.path.name).unlink(missing_ok=True)
-
     def keep(self, images: Iterable[ImageEntry]) -> None:
         """Call this last within the command, while other writers are locked out."""
         for folder in dict.fromkeys(image.path.parts[-2] for image in images):

@@ -17,6 +17,7 @@ from cmn_studio.project.formats import folders
 from cmn_studio.project.formats.entries import Contents, ImageEntry
 from cmn_studio.project.formats.readers import KNOWN_KINDS, Readers
 from cmn_studio.project.formats.video import FRAMES_PER_SECOND, check_rate
+from cmn_studio.project.formats.yolo import CLASS_LIST
 from cmn_studio.project.images import IMAGE_SUFFIXES, examine
 from cmn_studio.project.merging.knowledge import merge_knowledge
 from cmn_studio.project.merging.merge import merge
@@ -49,13 +50,14 @@ def import_paths(
     check_rate(fps)
     named, tally = dict.fromkeys(_existing(Path(path)) for path in paths), Tally()
     pictures, others = _find(named, tally)
-    with Extraction(store.folder) as extraction, paused_collector():
+    with Extraction(store.folder) as extraction:
         # Reading comes before the command, which keeps other writers waiting.
         files = _read_files(Readers(extraction, fps), others, named, tally)
         extracted = [image for file in files for image in file.images]
         images = _read_images([*pictures, *_beside(files, pictures, tally)], tally)
         files += folders.read([image.path for image in images], files, named, classes)
-        with store.change(f"Import {listing([path.name for path in named], limit=2)}") as change:
+        title = f"Import {listing([path.name for path in named], limit=2)}"
+        with store.change(title) as change, paused_collector():
             for file in files:
                 tally.count(file)
             if any(file.knowledge is not None for file in files):
@@ -134,6 +136,8 @@ def _read_files(
             raise StudioError(f"cannot import {path}: the known kinds are {KNOWN_KINDS}")
         else:
             tally.skip("files of no known kind", path.name)
+    if files and all(file.format == CLASS_LIST for file in files):
+        tally.skip("class lists without label files; import their folder", files[0].source.name)
     return files
 
 

@@ -102,6 +102,18 @@ def test_coco_polygons_crowds_attributes_and_splits(store, tmp_path):
     assert "attributes that are no plain words (1)" in said(report)
 
 
+def test_cocos_layout_tells_namesakes_apart(store, tmp_path):
+    for split, color in [("train2017", "red"), ("val2017", "blue")]:
+        write_image(tmp_path / "set" / split / "1.png", color)
+        path = tmp_path / f"set/annotations/instances_{split}.json"
+        write_coco(path, {"1.png": [(color, [0, 0, 9, 9])]})
+    import_paths(store, [tmp_path / "set"])
+    assert [(s.split, boxes_of(store, s.name)[0][0]) for s in store.samples()] == [
+        ("train", "red"),
+        ("val", "blue"),
+    ]
+
+
 def test_yolo_polygons_empty_files_and_namesakes(store, tmp_path):
     write_text(tmp_path / "set/classes.txt", "cat\ndog\n")
     for split, text in [("train", "1 0.1 0.5 0.5 0.25 0.9 0.5 0.5 1"), ("valid", "")]:

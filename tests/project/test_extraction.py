@@ -108,8 +108,9 @@ def test_damaged_videos_and_playlists_are_skipped(store, tmp_path):
 
 def test_too_many_frames_are_refused(store, tmp_path, monkeypatch):
     monkeypatch.setattr(video, "MOST_FRAMES", 10)
-    with pytest.raises(StudioError, match="more than 10 frames"):
-        import_paths(store, [write_video(tmp_path / "a.mp4")], fps=10)
+    report = import_paths(store, [write_video(tmp_path / "a.mp4")], fps=10)
+    assert "more than 10 frames" in report.skipped[0]
+    assert store.samples() == []
     with pytest.raises(StudioError, match="above 0"):
         import_paths(store, [tmp_path / "a.mp4"], fps=0)
 

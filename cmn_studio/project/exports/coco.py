@@ -19,6 +19,8 @@ def write(store: Store, out: Path) -> ExportReport:
         if picture.sample.inputs[0].size_is_assumed:
             objects.note("images left out, since their size is not known yet", picture.sample)
             continue
+        if not picture.size:
+            objects.note("images of unknown size, written as 0 by 0", picture.sample)
         images.append({"id": len(images) + 1, **_image(picture)})
         for shape in picture.shapes:
             ids = {"id": len(boxes) + 1, "image_id": len(images)}

@@ -39,7 +39,7 @@ def split_around(path: Path, folder_name: str) -> Split | None:
 def image_beside(source: Path, reference: str) -> Path | None:
     """The image that an annotation file names, if it lies where tools put it."""
     suffixes = [""] if split_suffix(reference)[1] else _ANY_SUFFIX
-    for folder in _image_folders(source.parent):
+    for folder in _image_folders(source):
         place = os.path.normpath(os.path.join(folder, reference.replace("\\", "/")))  # noqa: PTH118
         # A stranger's file must not pull in pictures from anywhere on the disk.
         if not place.startswith(os.path.dirname(folder).rstrip(os.sep) + os.sep):  # noqa: PTH120
@@ -51,14 +51,17 @@ def image_beside(source: Path, reference: str) -> Path | None:
     return None
 
 
-def _image_folders(folder: Path) -> Iterator[str]:
-    parts = folder.parts
+def _image_folders(source: Path) -> Iterator[str]:
+    folder, parts = source.parent, source.parts[:-1]
     if (index := _last_index(parts, LABELS)) is not None:
         yield str(Path(*parts[:index], IMAGES, *parts[index + 1 :]))
     yield str(folder)
     yield f"{folder}{os.sep}{IMAGES}"
     if folder.name == "Annotations":
         yield str(folder.with_name("JPEGImages"))
+    if folder.name == "annotations" and split_named(subset := source.stem.rpartition("_")[2]):
+        yield str(folder.with_name(subset))
+        yield str(folder.with_name(IMAGES) / subset)
 
 
 def _last_index(parts: tuple[str, ...], name: str) -> int | None:

@@ -35,7 +35,7 @@ _TIME_TOLERANCE = 1e-3  # Some containers round times to milliseconds.
 
 
 def read(path: Path, extraction: Extraction, rate: float) -> Contents:
-    """A damaged video is skipped, as a damaged image is."""
+    """A damaged or overlong video is skipped, as a damaged image is."""
     import av
 
     with reporting("read", path), path.open("rb") as file:
@@ -49,8 +49,9 @@ def read(path: Path, extraction: Extraction, rate: float) -> Contents:
             labels = Label("frame", (path.name, number, seconds)), Label("video", (identity,))
             scenes.append(SceneEntry(name, None, (), labels, file=images[-1].path))
     except av.FFmpegError as error:
-        extraction.discard(images)
         return _unread(path, f"videos that cannot be read: {error.strerror}")
+    except BudgetError as error:
+        return _unread(path, error.message)
     if not images:
         return _unread(path, "videos without pictures")
     notes = [(f"videos sampled at {rate:g} frames a second, or at their own rate", path.name)]
@@ -71,7 +72,7 @@ def _frames(path: Path, rate: float) -> Iterator[tuple[int, float, Image.Image]]
         stream.thread_type = "AUTO"
         own_rate = float(stream.average_rate or stream.guessed_rate or 25)
         duration = (container.duration or 0) / av.time_base
-        _check_count(path, int(duration * min(rate, own_rate)))
+        _check_count(int(duration * min(rate, own_rate)))
         start, last_period, taken = None, -1, 0
         for number, frame in enumerate(container.decode(stream)):
             time = number / own_rate if frame.pts is None else frame.time
@@ -79,7 +80,7 @@ def _frames(path: Path, rate: float) -> Iterator[tuple[int, float, Image.Image]]
             report(Progress(f"Reading {path.name}", int(time - start), math.ceil(duration)))
             if (period := math.floor((time - start + _TIME_TOLERANCE) * rate)) > last_period:
                 last_period, taken = period, taken + 1
-                _check_count(path, taken)
+                _check_count(taken)
                 yield number, round(time - start, 3), _upright(frame, stream.sample_aspect_ratio)
 
 
@@ -89,10 +90,10 @@ def _upright(frame: av.VideoFrame, pixel_shape: Fraction | None) -> Image.Image:
     return Image.fromarray(pixels).rotate(frame.rotation, expand=True)
 
 
-def _check_count(path: Path, count: int) -> None:
+def _check_count(count: int) -> None:
     if count > MOST_FRAMES:
         raise BudgetError(
-            f"{path} would give more than {MOST_FRAMES:,} frames; take fewer a second (--fps)"
+            f"videos that would give more than {MOST_FRAMES:,} frames; take fewer with --fps"
         )
 
 

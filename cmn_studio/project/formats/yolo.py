@@ -17,6 +17,7 @@ from cmn_studio.project.records import Box
 CLASS_LIST = "YOLO classes"
 
 _FIRST_LINE = re.compile(rb"\d+(\.0*)?([ \t]+[-+.,\deE]+){4}")
+_NAMES_KEY = re.compile(rb"""(^|[\r\n])["']?names\W{0,3}:""")
 _PADDING = b"\xef\xbb\xbf\xff\xfe \t\r\n"
 _FOLDERS_TO_CLIMB = 2
 _MOST_OVERFLOW = 0.5
@@ -84,7 +85,7 @@ def _read_classes(path: Path) -> _Classes | None:
 def _read_yaml(path: Path) -> _Classes | None:
     with reporting("read", path):
         content = path.read_bytes()
-    if not re.search(rb"\bnames\W*:", content.replace(b"\0", b"")):
+    if not _NAMES_KEY.search(content.replace(b"\0", b"").lstrip(_PADDING)):
         return None
     try:
         # This loader builds only text, lists and mappings, so the class "no" stays a word.
