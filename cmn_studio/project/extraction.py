@@ -69,6 +69,8 @@ class Extraction:
         for file in list(waiting.iterdir()):
             if not (place := final / file.name).exists():
                 self._rollback.callback(place.unlink, missing_ok=True)
+            elif file.read_bytes() == place.read_bytes():
+                continue  # Replacing a file makes some file systems wait for the disk.
             shutil.move(file, place)
 
     def _make_folder(self, folder: str) -> tuple[Path, Path]:

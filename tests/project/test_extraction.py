@@ -52,7 +52,13 @@ def test_idx_images_meet_their_labels_in_any_order(store, tmp_path, calls):
     (image,) = second.inputs
     assert np.array(load_image(image.path))[..., 0].tolist() == [[6, 7, 8], [9, 10, 11]]
     assert examine(image.path) == (image.content_hash, image.size)
+    image.path.write_bytes(b"damaged")
+    kept = first.inputs[0].path.stat().st_ino
     assert import_paths(store, paths).added == {}
+    assert (examine(image.path)[0], first.inputs[0].path.stat().st_ino) == (
+        image.content_hash,
+        kept,
+    )
 
 
 @pytest.mark.parametrize(
