@@ -13,14 +13,16 @@ from collections import Counter
 from pathlib import Path
 
 from cmn_studio import Project
+from cmn_studio.errors import StudioError
 from cmn_studio.project.formats import gqa_questions
-from cmn_studio.project.formats.entries import Contents
+from cmn_studio.project.formats.entries import Contents, QuestionEntry
 from cmn_studio.project.formats.json_values import load_json
 
 DATA = Path(os.environ["CMN_STUDIO_DATA"]) / "data"
 WITH_SCENES = DATA / "gqa" / "val_questions_with_programs.json"
 WITHOUT_SCENES = DATA / "gqa" / "val_questions_with_programs_no_images.json"
 SCENES = DATA / "gqa" / "val_sceneGraphs.json"
+REFUSED = "(refused)"
 
 
 def read_file(path: Path) -> Contents:
@@ -49,15 +51,24 @@ def accuracy(folder: Path, facts: str, knowledge: list[Path], show: bool) -> Non
             [WITH_SCENES, *knowledge, *([SCENES] if facts == "labels" else images)]
         )
         start = time.process_time()
-        outcomes = project.evaluate(facts=facts).outcomes
+        asked = [question for question in questions if question.query]
+        answers = [answer(project, question, facts) for question in asked]
+    right = sum(given == question.answer for question, given in zip(asked, answers, strict=True))
     print(
-        f"{facts}, {'with' if knowledge else 'without'} vqar_kb: "
-        f"{sum(outcome.right for outcome in outcomes)} right of {len(outcomes)} translated "
-        f"of {len(questions)}; {sum(outcome.predicted is None for outcome in outcomes)} with no "
-        f"answer; {time.process_time() - start:.0f} s of processor time"
+        f"{facts}, {'with' if knowledge else 'without'} vqar_kb: {right} right of {len(asked)} "
+        f"translated of {len(questions)}; {answers.count(None)} with no answer; "
+        f"{answers.count(REFUSED)} refused; {time.process_time() - start:.0f} s of processor time"
     )
-    for outcome in outcomes if show else ():
-        print(f"  {outcome.text} {outcome.expected} / {outcome.predicted}: {outcome.query}")
+    for question, given in zip(asked, answers, strict=True) if show else ():
+        print(f"  {question.text} {question.answer} / {given}: {question.query}")
+
+
+def answer(project: Project, question: QuestionEntry, facts: str) -> str | None:
+    """As ``Project.evaluate`` gives it, but a query that is refused does not end the run."""
+    try:
+        return project.ask(question.query, question.image, facts=facts, interactive=True)[0].best
+    except StudioError:
+        return REFUSED
 
 
 def main() -> None:
