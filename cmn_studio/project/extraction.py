@@ -45,8 +45,10 @@ class Extraction:
         name = safe_name(name) or "image"
         with reporting("write", self._target):
             waiting, final = self._places(folder)
-            (waiting / name).write_bytes(content)
-        return ImageEntry(final / name, content_hash(content), size)
+            # Replacing or deleting thousands of files takes minutes on some disks.
+            if not (path := final / name).is_file() or path.read_bytes() != content:
+                (waiting / name).write_bytes(content)
+        return ImageEntry(path, content_hash(content), size)
 
     def keep(self, images: Iterable[ImageEntry]) -> None:
         """Call this last within the command, while other writers are locked out."""
@@ -69,8 +71,6 @@ class Extraction:
         for file in list(waiting.iterdir()):
             if not (place := final / file.name).exists():
                 self._rollback.callback(place.unlink, missing_ok=True)
-            elif file.read_bytes() == place.read_bytes():
-                continue  # Replacing a file makes some file systems wait for the disk.
             shutil.move(file, place)
 
     def _make_folder(self, folder: str) -> tuple[Path, Path]:
