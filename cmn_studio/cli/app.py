@@ -4,6 +4,7 @@ import difflib
 import os
 import sys
 from collections.abc import Callable
+from contextlib import nullcontext
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
@@ -12,6 +13,7 @@ import typer
 
 from cmn_studio.cli import boxes, learning, options, projects, reasoning
 from cmn_studio.cli.output import progress_bars
+from cmn_studio.collector import rare_collections
 from cmn_studio.errors import StudioError
 
 USER_FAULT = 2
@@ -74,8 +76,9 @@ def _with_command(arguments: list[str]) -> list[str]:
 def run(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
-        with progress_bars():
-            app(_with_command(arguments), prog_name="cmn-studio")
+        arguments = _with_command(arguments)
+        with progress_bars(), nullcontext() if arguments[0] == "window" else rare_collections():
+            app(arguments, prog_name="cmn-studio")
     except StudioError as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(USER_FAULT)

@@ -1,6 +1,5 @@
 """Results go to standard output; notes and progress to standard error."""
 
-import dataclasses
 import json
 import sys
 from collections.abc import Iterable, Iterator, Mapping
@@ -19,7 +18,7 @@ _live = ExitStack()
 
 def emit(as_json: bool, data: Mapping[str, object], lines: Iterable[str]) -> None:
     _close_bar()
-    print(json.dumps(plain(data), allow_nan=False) if as_json else "\n".join(lines))
+    print(json.dumps(data, allow_nan=False, default=_fields) if as_json else "\n".join(lines))
 
 
 def note(text: str) -> None:
@@ -27,15 +26,10 @@ def note(text: str) -> None:
     print(text, file=sys.stderr)
 
 
-def plain(value: object) -> object:
+def _fields(value: object) -> object:
     """Dataclasses as dictionaries, and positions as ``file:line:column``."""
-    if dataclasses.is_dataclass(value):
-        return plain(vars(value))
-    if isinstance(value, Position):
-        return str(value)
-    if isinstance(value, Mapping):
-        return {key: plain(item) for key, item in value.items()}
-    return [plain(item) for item in value] if isinstance(value, list | tuple) else value
+    fields = value if isinstance(value, Mapping) else vars(value)
+    return {key: str(item) if isinstance(item, Position) else item for key, item in fields.items()}
 
 
 @contextmanager
