@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from cmn_studio.cli import boxes, learning, options, projects, reasoning
+from cmn_studio.cli import boxes, concepts, learning, options, projects, reasoning
 from cmn_studio.cli.output import progress_bars
 from cmn_studio.collector import rare_collections
 from cmn_studio.errors import StudioError
@@ -44,6 +44,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "train": learning.train,
     "evaluate": learning.evaluate,
     "box": boxes.box,
+    "concept": concepts.concept,
     "export": projects.export,
     "restore": projects.restore,
     "undo": projects.undo,

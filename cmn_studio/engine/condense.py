@@ -28,6 +28,8 @@ class Condensed(NamedTuple):
 
     weights: Circuit
     gates: Gates
+    is_separable: bool
+    """No gate reads two objects, so a diagram grows only with the number of words."""
 
 
 class _Merged(NamedTuple):
@@ -73,9 +75,8 @@ def condense(gates: Gates) -> Condensed | None:
             outer.read(gate, numbers[a], gates.choices[a].size, [b])
         elif operation == ITE and owner not in merged:
             outer.ite(gate, a, b, c)
-    return Condensed(
-        replace(inner, roots=np.array(weights, np.int32)), outer.gates(gates.roots, choices)
-    )
+    circuit = replace(inner, roots=np.array(weights, np.int32))
+    return Condensed(circuit, outer.gates(gates.roots, choices), _SEVERAL not in owners)
 
 
 def _objects(choices: tuple[Choice, ...]) -> list[int]:

@@ -23,6 +23,7 @@ from cmn_studio.engine.sampled import SAMPLED, Sampler
 from cmn_studio.engine.semantics import (
     DEFAULT_BUDGET,
     EXACT_BUDGET,
+    MODEL_BUDGET,
     Budget,
     check_semantics,
     proofs_kept,
@@ -62,7 +63,7 @@ class Inference:
             condensed = condense(self._gates) if wanted else None
         self._inner: Circuit | None = None
         if condensed:
-            self._inner, self._gates = condensed
+            self._inner, self._gates = condensed.weights, condensed.gates
         has_geometry = is_exact and any(choice.is_geometry for choice in self.choices)
         self._geometry = Geometry(self._gates) if has_geometry else None
         self._geometry_fits = True
@@ -72,6 +73,8 @@ class Inference:
             self.method, self._approximate = SAMPLED, Sampler(self._gates, self.is_conditional)
         else:
             budget = self._budget if self.choices else EXACT_BUDGET
+            if condensed and condensed.is_separable:
+                budget = max(budget, MODEL_BUDGET)
             self._adopt(cached_circuit(self._gates, budget) if is_exact else None)
 
     @property

@@ -10,7 +10,7 @@ from cmn_studio.logic.terms import join
 from cmn_studio.syntax.problog import read_query
 
 YES, NO = "yes", "no"
-_LARGEST_KEPT_CIRCUIT = 100_000
+_LARGEST_KEPT_CIRCUIT = 500_000
 
 
 class Posed:

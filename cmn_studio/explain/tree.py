@@ -7,6 +7,7 @@ from cmn_studio.engine.graph import Atom, Count, Leaf, Node
 from cmn_studio.explain.proofs import FlatProof, ProofRanking
 from cmn_studio.explain.views import NodeKind, Proof, Tree, TreeNode
 from cmn_studio.logic import goals
+from cmn_studio.logic.clauses import Clause
 from cmn_studio.logic.terms import Term, Var, indicator, substitute
 from cmn_studio.logic.vocabulary import REGION
 from cmn_studio.modules.situation import Situation
@@ -83,7 +84,7 @@ class TreeOutline:
         children = [
             self._name(node)
             for node in proof.premises
-            if isinstance(node, Count) or (isinstance(node, Atom) and not _only_lists_region(node))
+            if isinstance(node, Count) or (isinstance(node, Atom) and not _is_guard(node, clause))
         ]
         if not (clause.is_written and clause.position):
             return Proof(None, None, named, tuple(dict.fromkeys(children)))
@@ -109,8 +110,12 @@ class TreeOutline:
         return name
 
 
-def _only_lists_region(atom: Atom) -> bool:
-    return (atom.name, len(atom.args)) == REGION and atom.derivations[0][0].position is None
+def _is_guard(atom: Atom, clause: Clause) -> bool:
+    """Whether it only lists the regions, or admits a word to a module."""
+    if (atom.name, len(atom.args)) == REGION:
+        return atom.derivations[0][0].position is None
+    reads_word = bool(clause.neural and clause.neural.words)
+    return reads_word and atom.certain and atom.derivations[0][0].body is not None
 
 
 def _only_premise(atom: Atom, term: Term) -> Atom | Count | None:

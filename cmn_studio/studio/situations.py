@@ -8,6 +8,7 @@ from pathlib import Path
 import torch
 from torch import nn
 
+from cmn_studio.engine.budget import GROUNDING_BUDGET
 from cmn_studio.engine.ground import Grounder
 from cmn_studio.engine.questions import Posed
 from cmn_studio.engine.rules import RuleBase
@@ -46,9 +47,13 @@ class _Groundings:
         return _Groundings(Program(clauses, self.program.predicates))
 
     def about(self, facts: tuple[Term, ...]) -> tuple[Grounder, dict[str, Posed]]:
-        kept = sum(grounder.steps for grounder, _ in self._shared.values())
-        if kept > _KEPT_STEPS or len(self._shared) > _KEPT_STRUCTURES:
-            self._base, self._shared = RuleBase(self.program), {}
+        own = self._shared.get(facts)
+        steps = sum(grounder.steps for grounder, _ in self._shared.values())
+        if steps > _KEPT_STEPS or len(self._shared) > _KEPT_STRUCTURES:
+            # One large query must not lose its grounding between two looks at it.
+            is_kept = own and own[0].steps < GROUNDING_BUDGET
+            self._shared = {facts: own} if own and is_kept else {}
+            self._base = self._base if is_kept else RuleBase(self.program)
         if facts not in self._shared:
             self._shared[facts] = Grounder(self._base, [Clause((fact,)) for fact in facts]), {}
         return self._shared[facts]

@@ -22,8 +22,10 @@ nn(across, [box(X)], S, [left, right]) :: hposition(X, S) :- object(X).
 nn(down, [box(X)], S, [top, bottom]) :: vposition(X, S) :- object(X).
 
 % A dog is an animal, so asking for an animal asks for each of its kinds.
-name(X, W) :- narrower(W, Kind), name(X, Kind).
-attr(X, W) :- narrower(W, Kind), attr(X, Kind).
+name(X, W) :- nonvar(W), narrower(W, Kind), name(X, Kind).
+name(X, W) :- var(W), noun(W), narrower(W, Kind), name(X, Kind).
+attr(X, W) :- nonvar(W), narrower(W, Kind), attr(X, Kind).
+attr(X, W) :- var(W), adjective(W), narrower(W, Kind), attr(X, Kind).
 
 % traffic_light and 'Traffic Light' mean 'traffic light'.
 name(X, W) :- respelt(W, Plain), name(X, Plain).
@@ -34,18 +36,29 @@ rel(X, R, Y) :- respelt(R, Plain), rel(X, Plain, Y).
 called(X, W) :- name(X, W), \+ (narrower(W, Kind), name(X, Kind)).
 
 % kind_of/2 follows is_a/2 any number of steps: a dog is a kind of animal.
-kind_of(Kind, W) :- narrower(W, Kind).
-kind_of(Kind, W) :- narrower(W, Between), kind_of(Kind, Between).
+% It walks from whichever end is known.
+kind_of(Kind, W) :- var(Kind), narrower(W, Kind).
+kind_of(Kind, W) :- var(Kind), narrower(W, Between), kind_of(Kind, Between).
+kind_of(Kind, W) :- nonvar(Kind), broader(Kind, W).
+kind_of(Kind, W) :- nonvar(Kind), broader(Kind, Between), kind_of(Between, W).
 
 narrower(W, Kind) :- is_a(Kind, W), Kind \= W.
-narrower(W, Kind) :- nonvar(W), snake_word(W, Joined), Joined \= W, is_a(Kind, Joined).
+narrower(W, Kind) :- joined(W, Joined), is_a(Kind, Joined).
 
+broader(Kind, W) :- is_a(Kind, W), Kind \= W.
+broader(Kind, W) :- joined(Kind, Joined), is_a(Joined, W).
+broader(Kind, W) :- respelt(Kind, Plain), is_a(Plain, W).
+
+joined(W, Joined) :- nonvar(W), snake_word(W, Joined), Joined \= W.
 respelt(W, Plain) :- nonvar(W), plain_word(W, Plain), Plain \= W.
 
 % A word that is given can be any word. One that is asked for comes from the knowledge.
 noun(W) :- nonvar(W), plain_word(W, W).
-noun(W) :- var(W), is_a(Kind, _), \+ kind_of(Kind, attribute), plain_word(Kind, W).
+noun(W) :- var(W), concept(C), C \= attribute, \+ kind_of(C, attribute), plain_word(C, W).
 adjective(W) :- nonvar(W), plain_word(W, W), W \= attribute, \+ is_a(W, attribute).
 adjective(W) :- var(W), kind_of(Kind, attribute), \+ is_a(Kind, attribute), plain_word(Kind, W).
 verb(R) :- nonvar(R), plain_word(R, R).
 verb(R) :- var(R), relation(R).
+
+concept(C) :- is_a(C, _).
+concept(C) :- is_a(_, C).
