@@ -29,7 +29,13 @@ def note(text: str) -> None:
 def _fields(value: object) -> object:
     """Dataclasses as dictionaries, and positions as ``file:line:column``."""
     fields = value if isinstance(value, Mapping) else vars(value)
-    return {key: str(item) if isinstance(item, Position) else item for key, item in fields.items()}
+    return {key: _placed(item) if isinstance(item, tuple) else item for key, item in fields.items()}
+
+
+def _placed(item: object) -> object:
+    if isinstance(item, Position):
+        return str(item)
+    return list(map(_placed, item)) if isinstance(item, tuple) else item
 
 
 @contextmanager

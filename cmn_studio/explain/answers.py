@@ -1,7 +1,7 @@
 """Turns the engine's tensors into answers."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 
 import numpy as np
 import torch
@@ -14,7 +14,7 @@ from cmn_studio.engine.questions import NO, YES, Posed
 from cmn_studio.engine.semantics import Budget
 from cmn_studio.explain.hints import unknown_names
 from cmn_studio.explain.views import Answer, Result, Value
-from cmn_studio.logic.terms import Term, replace_names
+from cmn_studio.logic.terms import Struct, Term, replace_names
 from cmn_studio.modules.situation import Situation
 from cmn_studio.syntax.writer import write
 
@@ -79,6 +79,10 @@ class Wording:
             inapplicable,
             hints,
         )
+
+    def mentions(self, regions: Container[Term]) -> bool:
+        values = (value for atom in self._atoms for value in atom.args)
+        return any(value in regions or type(value) is Struct for value in values)
 
     def _words(self, root: int) -> tuple[str, str, dict[str, Value]]:
         if root not in self._known:

@@ -1,19 +1,25 @@
 """An answer with its attention and its tree, all read from the one proof graph."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from weakref import WeakKeyDictionary
 
 import torch
 
-from cmn_studio.engine.graph import Node
-from cmn_studio.engine.inference import Inference
-from cmn_studio.engine.questions import NO, YES
+from cmn_studio.engine.inference import EXACT, Inference
+from cmn_studio.engine.questions import NO, YES, Posed
 from cmn_studio.engine.semantics import Budget
 from cmn_studio.explain.answers import ask
-from cmn_studio.explain.attention import foci
+from cmn_studio.explain.attention import Focus, foci
 from cmn_studio.explain.proofs import ranking_of
 from cmn_studio.explain.tree import TreeOutline
 from cmn_studio.explain.views import Explanation, Step
 from cmn_studio.modules.situation import Situation
+
+_Steps = tuple[list[Focus], Inference]
+_known_steps: WeakKeyDictionary[Posed, dict[tuple[str, Budget | None], _Steps]] = (
+    WeakKeyDictionary()
+)
+"""Samples that share a posed query share its steps."""
 
 
 @torch.no_grad()
@@ -31,27 +37,39 @@ def explain(
     posed = situation.pose(query)
     if answer not in posed.options:
         answer = result.options[0].term if result.options else None
-    steps = foci(situation, posed.grounding.goal)
-    roots: list[Node] = [atom for step in steps for atom in step.atoms.values()]
-    outline = None
-    if answer is not None:
-        # "No" has no proof of its own: what explains it is how near "yes" comes.
-        root = posed.options[YES if answer == NO and not result.variables else answer]
-        ranking = ranking_of(situation, root)
-        term = posed.grounding.term(root)
-        outline = TreeOutline(situation, ranking, root, term, proofs, unfolded)
-        roots += outline.nodes
-    inference = situation.settle(Inference(roots, posed.given, semantics, budget))
-    values = inference(situation.weights(inference.choices)).probabilities[0].clamp(max=1)
-    chance = dict(zip(roots, values.tolist(), strict=True))
-    if outline:
-        # Sampled afresh, the root would differ a little from the answer beside it.
-        shown = {posed.options[option.term]: option.probability for option in result.options}
-        chance[outline.nodes[0]] = shown[root]
-    views = [
-        Step(goal, caption, name, {region: chance[atom] for region, atom in atoms.items()})
+    steps, inference = _steps(situation, posed, semantics, budget)
+    step_method, chances = _chances(situation, inference)
+    views = tuple(
+        Step(goal, caption, name, {region: next(chances) for region in atoms})
         for goal, caption, name, atoms in steps
-    ]
-    method = result.method if inference.exact else inference.method
-    tree = outline.tree(chance.__getitem__, method) if outline else None
-    return Explanation(result, answer, tuple(views), tree)
+    )
+    if answer is None:
+        return Explanation(result, None, views, None)
+    # "No" has no proof of its own: what explains it is how near "yes" comes.
+    option = YES if answer == NO and not result.variables else answer
+    root = posed.options[option]
+    ranking, term = ranking_of(situation, root), posed.grounding.term(root)
+    outline = TreeOutline(situation, ranking, root, term, proofs, unfolded)
+    method, chances = _chances(
+        situation, Inference(outline.nodes[1:], posed.given, semantics, budget)
+    )
+    # Sampled afresh, the root would differ a little from the answer beside it.
+    shown = next(each.probability for each in result.options if each.term == option)
+    chance = dict(zip(outline.nodes, (shown, *chances), strict=False))
+    method = next((m for m in (method, step_method) if m != EXACT), result.method)
+    return Explanation(result, answer, views, outline.tree(chance.__getitem__, method))
+
+
+def _steps(situation: Situation, posed: Posed, semantics: str, budget: Budget | None) -> _Steps:
+    known = _known_steps.setdefault(posed, {})
+    if (semantics, budget) not in known:
+        steps = foci(situation, posed.grounding.goal)
+        roots = [atom for step in steps for atom in step.atoms.values()]
+        known[semantics, budget] = steps, Inference(roots, posed.given, semantics, budget)
+    return known[semantics, budget]
+
+
+def _chances(situation: Situation, inference: Inference) -> tuple[str, Iterator[float]]:
+    inference = situation.settle(inference)
+    values = inference(situation.weights(inference.choices)).probabilities[0].clamp(max=1)
+    return inference.method, iter(values.tolist())

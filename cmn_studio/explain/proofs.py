@@ -2,7 +2,8 @@
 
 import heapq
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from itertools import islice, product
 from typing import NamedTuple
 
@@ -38,13 +39,13 @@ class ProofRanking:
     """A proof's strength is the product of its leaves' weights. It orders; it is never shown."""
 
     def __init__(
-        self, graph: dict[Node, list[Node]], weights: Mapping[Choice, Sequence[float]]
+        self, children_first: Iterable[list[Node]], weights: Mapping[Choice, Sequence[float]]
     ) -> None:
         self._weights = weights
         self._strengths: dict[Node, float] = {}
         self._counts: dict[Atom, int] = {}
         self._best: dict[tuple[Atom, int], list[FlatProof]] = {}
-        for component in components(graph):
+        for component in children_first:
             for _ in range(min(len(component), _MAX_ROUNDS)):
                 for node in component:
                     self._strengths[node] = self._estimate(node)
@@ -105,10 +106,15 @@ class ProofRanking:
 
 
 def ranking_of(situation: Situation, root: Atom) -> ProofRanking:
-    graph = breadth_first([root])
-    choices = choices_in(graph)
+    order, choices = _below(root)
     weights = iter(situation.weights(choices)[0].tolist())
-    return ProofRanking(graph, {choice: list(islice(weights, choice.size)) for choice in choices})
+    return ProofRanking(order, {choice: list(islice(weights, choice.size)) for choice in choices})
+
+
+@lru_cache(maxsize=8)
+def _below(root: Atom) -> tuple[list[list[Node]], list[Choice]]:
+    graph = breadth_first([root])
+    return list(components(graph)), choices_in(graph)
 
 
 def _derivations(atom: Atom) -> list[Derivation]:

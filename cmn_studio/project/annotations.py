@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
+from typing import Any
 
 from sqlalchemy import Connection, Integer, bindparam, select
 
@@ -52,10 +53,11 @@ def read_annotations(connection: Connection, sample_id: int) -> Annotations:
 def read_regions(connection: Connection, sample_id: int) -> dict[int, Region]:
     """By row id, oldest first."""
     rows = connection.execute(_REGIONS, {"sample": sample_id})
-    return {
-        row.id: Region(row.name, (row.left, row.top, row.right, row.bottom), row.detected)
-        for row in rows
-    }
+    return {row.id: region_of(row) for row in rows}
+
+
+def region_of(row: Any) -> Region:
+    return Region(row.name, (row.left, row.top, row.right, row.bottom), row.detected)
 
 
 def read_labels(connection: Connection, sample_id: int) -> dict[int, Label]:

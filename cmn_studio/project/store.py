@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import shutil
+from collections import defaultdict
 from contextlib import AbstractContextManager, closing, suppress
 from pathlib import Path
 from typing import Any, Self
@@ -13,10 +14,10 @@ from sqlalchemy import ColumnElement, Select, exists, func, insert, select
 from cmn_studio.errors import StudioError
 from cmn_studio.files import read_text, reporting
 from cmn_studio.project import layout
-from cmn_studio.project.annotations import read_annotations
+from cmn_studio.project.annotations import read_annotations, region_of
 from cmn_studio.project.database import Database, migrate
 from cmn_studio.project.history import Change, History
-from cmn_studio.project.records import Annotations, Question, Sample, WeightsVersion
+from cmn_studio.project.records import Annotations, Question, Region, Sample, WeightsVersion
 from cmn_studio.project.samples import find_sample, read_samples
 from cmn_studio.project.schema import (
     CompleteRow,
@@ -103,6 +104,13 @@ class Store:
     def annotations(self, sample_id: int) -> Annotations:
         with self._database.reading() as connection:
             return read_annotations(connection, sample_id)
+
+    def regions(self) -> dict[int, list[Region]]:
+        """The stored regions of every sample that has some, by its id."""
+        found = defaultdict(list)
+        for row in self._rows(select(RegionRow.__table__).order_by(RegionRow.id)):
+            found[row.sample_id].append(region_of(row))
+        return dict(found)
 
     def labelled_samples(self) -> set[int]:
         """The ids of samples that have a label or a complete predicate."""

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 
 import numpy as np
 import torch
@@ -21,7 +22,7 @@ from cmn_studio.modules.devices import threads_for
 from cmn_studio.modules.features import FeatureCache, Perceived
 from cmn_studio.modules.situation import BOXES_INPUT, REGIONS_INPUT, region_weigher
 from cmn_studio.progress import Progress, report
-from cmn_studio.project.records import Sample
+from cmn_studio.project.records import Region, Sample
 from cmn_studio.studio.perception import lasting_names, left_to_right, perceive, with_size
 from cmn_studio.studio.situations import Situations
 from cmn_studio.studio.views import Facts, Hit
@@ -120,14 +121,13 @@ class Retrieval:
             answers.Wording(posed),
         )
         is_exact = (rows[..., 2] == rows[..., 3]).all(axis=1) & (inference.method == SAMPLED)
+        names_regions = wording.mentions(situation.regions)
         results = []
         for sample, row, exact, boxes in zip(
             samples, rows, is_exact, inputs[BOXES_INPUT].numpy(), strict=True
         ):
             own = wording
-            if posed.grounding.variables and (
-                stored := self._situations.store.annotations(sample.id).regions
-            ):
+            if names_regions and (stored := self._stored.get(sample.id)):
                 names = lasting_names([tuple(box) for box in boxes[:, :4].tolist()], stored)
                 own = answers.Wording(
                     posed, dict[Term, Term](zip(situation.regions, names, strict=True))
@@ -135,6 +135,10 @@ class Retrieval:
             method = EXACT if exact else inference.method
             results.append(own.result(sample.name, row, method, hints, self._most))
         return results
+
+    @cached_property
+    def _stored(self) -> dict[int, list[Region]]:
+        return self._situations.store.regions()
 
 
 def hit_of(result: Result) -> Hit:
