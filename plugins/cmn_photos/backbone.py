@@ -10,12 +10,15 @@ from cmn_photos.towers import Patches
 from cmn_photos.vocabulary import Vocabulary
 
 REGIONS = 24
+_SHORTLIST = 64
 _SAME_PLACE = 0.7
 _SAME_PLACE_IF_ALIKE = 0.4
 _CONTAINED_IF_ALIKE = 0.8
 _ALIKE_LOGITS = 0.7
 _REPEAT_COST = 0.2
 """Each region with a name makes the next less urgent, so that a crowd leaves room for its dog."""
+_BACKGROUND_COST = 0.7
+"""Nor should windows, hands and sleeves take the place of a small thing."""
 _FIT_WEIGHT = 6.0
 _LAST_RESORT = -1000.0
 
@@ -24,10 +27,12 @@ class PhotoBackbone:
     def __init__(self, vocabulary: Vocabulary, key: str) -> None:
         self.key = key
         self._nouns, self._groups = vocabulary.noun_vectors, vocabulary.groups
+        self._costs = _BACKGROUND_COST * vocabulary.background
 
     def to(self, device: torch.device, /) -> None:
         """The image tower follows the images, so it stays unloaded until one comes."""
         self._nouns, self._groups = self._nouns.to(device), self._groups.to(device)
+        self._costs = self._costs.to(device)
 
     def perceive(self, image: Tensor, boxes: Tensor | None = None) -> tuple[Tensor, Tensor]:
         """See ``cmn_studio.plugin.Backbone``. It always detects ``REGIONS`` regions."""
@@ -42,6 +47,7 @@ class PhotoBackbone:
         given = boxes is not None
         if boxes is None:
             chosen = _distinct(patches.boxes, logits)
+            chosen = chosen[_most_telling(logits[chosen], self._costs)]
             boxes = patches.boxes[chosen] * size
         else:
             boxes = boxes.to(size).reshape(-1, 4)
@@ -61,18 +67,26 @@ class PhotoBackbone:
 
 
 def _distinct(boxes: Tensor, logits: Tensor) -> Tensor:
-    """The best candidates, without those that show the same thing as a better one."""
+    """A shortlist of the best candidates, without those that show the same as a better one."""
     best, names = logits.max(dim=1)
     plausible = logits > best[:, None] - _ALIKE_LOGITS
-    urgency, chosen = best, []
-    for _ in range(REGIONS):
-        chosen.append(pick := urgency.argmax())
+    urgency, chosen = best, list[Tensor]()
+    while len(chosen) < _SHORTLIST:
+        pick = urgency.argmax()
+        if len(chosen) >= REGIONS and urgency[pick] < _LAST_RESORT / 2:
+            break
+        chosen.append(pick)
         alike = plausible[:, names[pick]] | plausible[pick, names]
-        urgency = urgency - _REPEAT_COST * (names == names[pick])
         # If only duplicates are left, the faintest of them do the least harm.
         urgency = torch.where(_repeats(boxes, boxes[pick], alike), _LAST_RESORT - best, urgency)
         urgency[torch.stack(chosen)] = -torch.inf
     return torch.stack(chosen)
+
+
+def _most_telling(logits: Tensor, costs: Tensor) -> Tensor:
+    best, names = logits.max(dim=1)
+    repeats = (names[:, None] == names).tril(-1).sum(dim=1)
+    return (best - costs[names] - _REPEAT_COST * repeats).topk(REGIONS).indices
 
 
 def _repeats(boxes: Tensor, box: Tensor, alike: Tensor) -> Tensor:

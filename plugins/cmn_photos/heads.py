@@ -65,6 +65,11 @@ class NameNet(nn.Module):
         bias = vectors @ self.word_bias + _BIAS_UNIT * offsets[:, -1]
         return torch.column_stack([vectors + learnt, learnt @ self.usual, bias])
 
+    @torch.no_grad()
+    def lower(self, words: Sequence[str], logits: float) -> None:
+        for word in words:
+            self.offsets.of(word)[-1] -= logits / _BIAS_UNIT
+
     def forward(self, region: Tensor, word: Tensor) -> Tensor:
         given = region[..., GIVEN, None] > 0
         weights = torch.where(given, self.calibration[1], self.calibration[0])

@@ -19,7 +19,10 @@ class WordOffsets(nn.Module):
         self.register_load_state_dict_pre_hook(_accept_any_words)  # type: ignore[no-untyped-call]
 
     def forward(self, words: Sequence[str]) -> Tensor:
-        return torch.stack([self.named(_parameter_name(word)) for word in words])
+        return torch.stack([self.of(word) for word in words])
+
+    def of(self, word: str) -> Tensor:
+        return self.named(_parameter_name(word))
 
     def named(self, name: str) -> Tensor:
         if (offset := self._parameters.get(name)) is None:

@@ -19,6 +19,8 @@ class Vocabulary(NamedTuple):
     adjective_vectors: Tensor
     groups: Tensor
     """``[nouns, groups]``, one-hot: the top of the hierarchy that each noun is under."""
+    background: Tensor
+    """``[nouns]``: 1 for parts and surroundings, 0 for things in their own right."""
 
     def noun_lexicon(self) -> Lexicon:
         return Lexicon(NOUN_PROMPTS, dict(zip(self.nouns, self.noun_vectors, strict=True)))

@@ -13,6 +13,22 @@ from cmn_photos.train.scenes import Scene
 
 _SAME_OBJECT = 0.5
 _SIDES = {"to the left of": -1, "to the right of": 1}
+_NEARNESS = ("near", "next to", "by", "beside")
+_IMPLIED = [
+    *((one, other) for one in _NEARNESS for other in _NEARNESS),
+    ("below", "under"),
+    ("under", "below"),
+    ("on top of", "on"),
+    ("sitting on", "on"),
+]
+_IMPLIED_BACKWARDS = [
+    *((one, one) for one in _NEARNESS),
+    ("above", "below"),
+    ("below", "above"),
+    ("on top of", "under"),
+    ("behind", "in front of"),
+    ("in front of", "behind"),
+]
 
 
 class Examples(NamedTuple):
@@ -36,6 +52,17 @@ def image_names(scenes: Sequence[Scene], hierarchy: Hierarchy) -> Examples:
     return Examples((torch.stack([s.detected for s in scenes]),), labels, labels >= 0)
 
 
+def region_names(scenes: Sequence[Scene], hierarchy: Hierarchy) -> Examples:
+    """The name of each annotated object that was detected, for the region that fits it best."""
+    regions, names = [], []
+    for scene in scenes:
+        fits, rows = overlap(scene.detected[:, None, BOX], scene.objects[None, :, BOX]).max(dim=0)
+        regions.append(scene.detected[rows[fits > _SAME_OBJECT]])
+        names += [name for name, fit in zip(scene.names, fits, strict=True) if fit > _SAME_OBJECT]
+    labels = _one_hot(names, hierarchy) @ hierarchy.implications()
+    return Examples((torch.cat(regions),), labels, labels > 0)
+
+
 def object_names(scenes: Sequence[Scene], hierarchy: Hierarchy) -> Examples:
     """Which nouns name each annotated object. One that is called a person may still be a man."""
     own = _one_hot([name for scene in scenes for name in scene.names], hierarchy)
@@ -55,7 +82,7 @@ def attributes(scenes: Sequence[Scene], hierarchy: Hierarchy) -> Examples:
 def relations(scenes: Sequence[Scene], hierarchy: Hierarchy) -> Examples:
     """A pair that lies on the right side for "left of" is no counter-example to it."""
     first, second = _pairs(scenes)
-    labels = torch.cat([scene.relations[_others(scene)] for scene in scenes])
+    labels = torch.cat([_completed(s.relations, hierarchy.relations)[_others(s)] for s in scenes])
     sides = torch.tensor([_SIDES.get(relation, 0) for relation in hierarchy.relations])
     offsets = centre(first[:, BOX], 0) - centre(second[:, BOX], 0)
     return Examples((first, second), labels, (labels > 0) | (offsets[:, None] * sides <= 0))
@@ -70,6 +97,16 @@ def likenesses(scenes: Sequence[Scene], hierarchy: Hierarchy) -> Examples:
     tables = [torch.tensor([[alike(a, b) for b in s.names] for a in s.names]) for s in scenes]
     labels = torch.cat([table[_others(s)] for table, s in zip(tables, scenes, strict=True)])
     return Examples(_pairs(scenes), labels[:, None].float(), torch.ones_like(labels[:, None]))
+
+
+def _completed(labels: Tensor, relations: Sequence[str]) -> Tensor:
+    """Labels are scarce, so each also counts for the relations that it implies."""
+    labels, place = labels > 0, relations.index
+    for one, other in _IMPLIED_BACKWARDS:
+        labels[..., place(other)] |= labels[..., place(one)].T.clone()
+    for one, other in _IMPLIED:
+        labels[..., place(other)] |= labels[..., place(one)]
+    return labels.float()
 
 
 def _one_hot(names: Sequence[str], hierarchy: Hierarchy) -> Tensor:

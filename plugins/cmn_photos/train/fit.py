@@ -1,6 +1,7 @@
 """Fits the heads. GQA leaves much unlabelled, so a true fact has a label only at some rate."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
 import torch
 from torch import Tensor, nn
@@ -14,20 +15,22 @@ from cmn_photos.train.scenes import Scene
 from cmn_photos.vocabulary import Vocabulary
 from cmn_photos.weights import Heads
 
-BACKGROUND = {"body part", "building part", "vehicle part", "marking", "scenery", "plant"}
-BACKGROUND |= {"structure", "clothing", "fixture"}
-"""The tops of the hierarchy that annotators most often pass over."""
 # Assumed rates of labelling.
-_OBJECT_RATE = 0.5
+_OBJECT_RATE = 0.45
 _NAME_RATE = 0.8
 _BACKGROUND_RATE = 0.5
-_RELATION_RATE = 0.25
+_MISMATCHES = 0.03
+"""The share of regions that lie on an annotated object but show something else."""
+_BACKGROUND_WEIGHT = 0.2
+_REGION_WEIGHT = 0.5
 _UNKNOWN_ATTRIBUTE_WEIGHT = 0.03
 _LEAST_ATTRIBUTE_LABELS = 5
-_WORD_BIAS_COST = 0.25
+_WORD_BIAS_COST = 1.0
+_CATEGORY_COST = 3.0
+"""A word such as "furniture" is vague, so it counts for little beside its kinds."""
 _ATTRIBUTE_COST = 2.0
-_PAIR_COST = 1.0
-_PAIR_STEPS = 1500
+_PAIR_COST = 2.0
+_PAIR_STEPS = 1000
 _PAIRS_AT_ONCE = 2048
 _STRAY_LABELS = 1e-5
 
@@ -42,12 +45,7 @@ def fit_heads(scenes: Sequence[Scene], vocabulary: Vocabulary, hierarchy: Hierar
     _fit_objects(heads, examples.detections(scenes))
     _fit_names(heads, scenes, hierarchy)
     _fit_attributes(heads, examples.attributes(scenes, hierarchy), vocabulary.adjectives)
-    _fit_pairs(
-        heads.rel_net,
-        lambda *pair: relations(heads, *pair),
-        examples.relations(scenes, hierarchy),
-        _RELATION_RATE,
-    )
+    _fit_relations(heads, examples.relations(scenes, hierarchy))
     _fit_pairs(heads.similar_net, heads.similar_net, examples.likenesses(scenes, hierarchy), 1.0)
     return heads
 
@@ -80,19 +78,31 @@ def _fit_objects(heads: Heads, found: Examples) -> None:
 
 
 def _fit_names(heads: Heads, scenes: Sequence[Scene], hierarchy: Hierarchy) -> None:
+    """Whole photos teach yes or no. Single regions teach that a second dog counts too."""
     net, nouns, implied = heads.name_net, hierarchy.nouns, hierarchy.implications()
-    images, objects = (f(scenes, hierarchy) for f in (examples.image_names, examples.object_names))
-    tops = [hierarchy.lineage(noun)[-1] for noun in nouns]
-    rates = torch.tensor([_BACKGROUND_RATE if top in BACKGROUND else _NAME_RATE for top in tops])
-
-    def image_loss() -> Tensor:
-        found = names_in_images(heads, images.regions[0], nouns, implied)
-        return _loss(rates * found, images) + _WORD_BIAS_COST * net.word_bias.square().sum()
-
-    _minimise([net.calibration, net.word_bias], image_loss)
-    _minimise(
-        [net.calibration], lambda: _loss(names(heads, objects.regions[0], nouns, implied), objects)
+    background = hierarchy.background()
+    rates = torch.where(background, _BACKGROUND_RATE, _NAME_RATE)
+    weights = torch.where(background, _BACKGROUND_WEIGHT, 1.0)
+    images, regions, given = (
+        find(scenes, hierarchy)
+        for find in (examples.image_names, examples.region_names, examples.object_names)
     )
+
+    def detected_loss() -> Tensor:
+        in_images = rates * names_in_images(heads, images.regions[0], nouns, implied)
+        in_regions = names(heads, regions.regions[0], nouns, implied)
+        return (
+            _loss(in_images, images, weights)
+            + _REGION_WEIGHT * _loss(_MISMATCHES + (1 - _MISMATCHES) * in_regions, regions, weights)
+            + _WORD_BIAS_COST * net.word_bias.square().sum()
+        )
+
+    def given_loss() -> Tensor:
+        return _loss(names(heads, given.regions[0], nouns, implied), given)
+
+    _minimise([net.calibration, net.word_bias], detected_loss)
+    _minimise([net.calibration], given_loss)
+    net.lower(hierarchy.categories(), _CATEGORY_COST)
 
 
 def _fit_attributes(heads: Heads, found: Examples, adjectives: Sequence[str]) -> None:
@@ -110,7 +120,18 @@ def _fit_attributes(heads: Heads, found: Examples, adjectives: Sequence[str]) ->
     _minimise(offsets, loss)
 
 
-def _fit_pairs(net: nn.Module, judge: Callable[..., Tensor], found: Examples, rate: float) -> None:
+def _fit_relations(heads: Heads, found: Examples) -> None:
+    """A first fit tells each relation's rate of labelling (Elkan and Noto, 2008)."""
+    judge = partial(relations, heads)
+    _fit_pairs(heads.rel_net, judge, found, 1.0)
+    with torch.no_grad():
+        rates = (judge(*found.regions) * found.labels).sum(dim=0) / found.labels.sum(dim=0)
+    _fit_pairs(heads.rel_net, judge, found, rates)
+
+
+def _fit_pairs(
+    net: nn.Module, judge: Callable[..., Tensor], found: Examples, rate: Tensor | float
+) -> None:
     weights = [parameter for parameter in net.parameters() if parameter.ndim > 1]
     optimiser = torch.optim.Adam(net.parameters(), 0.03)
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, _PAIR_STEPS)
@@ -142,9 +163,9 @@ def _minimise(tensors: Sequence[Tensor], loss: Callable[[], Tensor]) -> None:
         tensor.requires_grad_(was_trainable)
 
 
-def _loss(chances: Tensor, found: Examples) -> Tensor:
+def _loss(chances: Tensor, found: Examples, weight: Tensor | float = 1.0) -> Tensor:
     chances = _STRAY_LABELS + (1 - 2 * _STRAY_LABELS) * chances
-    weights = found.known.float()
+    weights = weight * found.known.float()
     return functional.binary_cross_entropy(chances, found.labels, weights, reduction="sum")
 
 

@@ -1,6 +1,7 @@
 """The shipped knowledge, as far as training needs it."""
 
 import re
+from collections import Counter
 from pathlib import Path
 
 import torch
@@ -8,6 +9,10 @@ from torch import Tensor
 
 from cmn_photos.lexicon import ADJECTIVE_PROMPTS, NOUN_PROMPTS, embed
 from cmn_photos.vocabulary import Vocabulary
+
+_BACKGROUND = {"body part", "building part", "vehicle part", "marking", "scenery", "plant"}
+_BACKGROUND |= {"structure", "clothing", "fixture"}
+_MANY_KINDS = 10
 
 
 class Hierarchy:
@@ -32,6 +37,15 @@ class Hierarchy:
         lineages = map(self.lineage, self.nouns)
         return torch.tensor([[noun in above for noun in self.nouns] for above in lineages]).float()
 
+    def background(self) -> Tensor:
+        """Which nouns are parts or surroundings. Annotators often pass over these."""
+        return torch.tensor([self.lineage(noun)[-1] in _BACKGROUND for noun in self.nouns])
+
+    def categories(self) -> list[str]:
+        """The tops with many kinds, by which few would call a thing, as they do by "person"."""
+        tops = Counter(self.lineage(kind)[-1] for kind in self.parents)
+        return [top for top, kinds in tops.items() if kinds >= _MANY_KINDS and top != "person"]
+
     def vocabulary(self) -> Vocabulary:
         tops = [place for place, noun in enumerate(self.nouns) if noun not in self.parents]
         adjectives = list(self.families)
@@ -42,4 +56,5 @@ class Hierarchy:
             embed(self.nouns, NOUN_PROMPTS),
             embed(adjectives, ADJECTIVE_PROMPTS),
             self.implications()[:, tops],
+            self.background(),
         )

@@ -54,7 +54,7 @@ def _judge(heads: Heads, scenes: Sequence[Scene], hierarchy: Hierarchy) -> tuple
 
 
 def _names(chances: Tensor, found: examples.Examples, hierarchy: Hierarchy) -> str:
-    whole = [hierarchy.lineage(noun)[-1] not in fit.BACKGROUND for noun in hierarchy.nouns]
+    whole = ~hierarchy.background()
     chances, labels = chances[:, whole], found.labels[:, whole]
     precision, f1 = average_precision(chances, labels), f1_score(chances, labels)
     return f"names in a photo: average precision {precision:.2f}, F1 {f1:.2f}"
@@ -79,11 +79,13 @@ def _relations(chances: Tensor, found: examples.Examples, hierarchy: Hierarchy) 
     for column, relation in enumerate(hierarchy.relations):
         known = found.known[:, column]
         scores, labels = chances[known, column], found.labels[known, column]
+        said = (scores > 0.5).float()
         baseline = max(average_precision(cue[known], labels) for cue in cues)
         yield (
             f"{relation}, {labels.sum():.0f} labels: average precision "
-            f"{average_precision(scores, labels):.2f} (the best single box measure: "
-            f"{baseline:.2f}), {(scores[labels > 0] > 0.5).float().mean():.0%} of them found"
+            f"{average_precision(scores, labels):.3f} (the best single box measure: "
+            f"{baseline:.3f}); yes for {said[labels > 0].mean():.0%} of them "
+            f"and {said[labels == 0].mean():.1%} of the other pairs"
         )
 
 
