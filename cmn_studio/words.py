@@ -17,3 +17,10 @@ def listed(items: Sequence[str]) -> str:
 def plain_word(word: str) -> str:
     """One spelling for ``traffic_light``, ``Traffic Light`` and ``traffic light``."""
     return " ".join(word.replace("_", " ").lower().split()) or word
+
+
+def spellings(word: str) -> list[str]:
+    """The ways in which tables commonly write a word."""
+    plain = plain_word(word)
+    cases = (plain, plain.capitalize(), plain.title(), plain.upper())
+    return list(dict.fromkeys(case.replace(" ", gap) for gap in " _" for case in cases))

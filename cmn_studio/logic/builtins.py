@@ -33,7 +33,7 @@ from cmn_studio.logic.terms import (
     variables,
 )
 from cmn_studio.logic.unify import resolve, unifiable, unify
-from cmn_studio.words import plain_word
+from cmn_studio.words import plain_word, spellings
 
 
 def _equal(left: Argument, right: Argument) -> Rows:
@@ -123,15 +123,17 @@ def _atom_number(name: Argument, number: Argument) -> Rows:
     return [(name, value)] if isinstance(value, int) or math.isfinite(value) else []
 
 
-def _respelling(separator: str) -> Callable[..., Rows]:
-    def respell(word: Argument, _: Argument) -> Rows:
-        if is_unbound(word):
-            raise wrong_argument("a name", word)
-        if isinstance(word, Struct):
-            return []
-        return [(word, plain_word(word).replace(" ", separator) if isinstance(word, str) else word)]
+def _plain_word(word: Argument, _: Argument) -> Rows:
+    if is_unbound(word):
+        raise wrong_argument("a name", word)
+    if isinstance(word, Struct):
+        return []
+    return [(word, plain_word(word) if isinstance(word, str) else word)]
 
-    return respell
+
+def _other_spelling(word: Argument, _: Argument) -> Rows:
+    others = spellings(word) if isinstance(word, str) else ()
+    return [(word, other) for other in others if other != word]
 
 
 def _is_list(term: Argument) -> bool:
@@ -185,8 +187,8 @@ RELATIONS: dict[Indicator, Callable[..., Rows]] = {
     ("arg", 3): _arg,
     ("compare", 3): _compare,
     ("atom_number", 2): _atom_number,
-    ("plain_word", 2): _respelling(" "),
-    ("snake_word", 2): _respelling("_"),
+    ("plain_word", 2): _plain_word,
+    ("other_spelling", 2): _other_spelling,
     **lists.RELATIONS,
 }
 IS: Indicator = ("is", 2)

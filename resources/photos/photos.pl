@@ -43,13 +43,10 @@ kind_of(Kind, W) :- nonvar(Kind), broader(Kind, W).
 kind_of(Kind, W) :- nonvar(Kind), broader(Kind, Between), kind_of(Between, W).
 
 narrower(W, Kind) :- is_a(Kind, W), Kind \= W.
-narrower(W, Kind) :- joined(W, Joined), is_a(Kind, Joined).
-
+narrower(W, Kind) :- other_spelling(W, Other), is_a(Kind, Other).
 broader(Kind, W) :- is_a(Kind, W), Kind \= W.
-broader(Kind, W) :- joined(Kind, Joined), is_a(Joined, W).
-broader(Kind, W) :- respelt(Kind, Plain), is_a(Plain, W).
+broader(Kind, W) :- other_spelling(Kind, Other), is_a(Other, W).
 
-joined(W, Joined) :- nonvar(W), snake_word(W, Joined), Joined \= W.
 respelt(W, Plain) :- nonvar(W), plain_word(W, Plain), Plain \= W.
 
 % A word that is given can be any word. One that is asked for comes from the knowledge.

@@ -10,6 +10,7 @@ import torch
 
 import cmn_studio as cmn
 from cmn_studio.progress import Watcher, watched_by
+from cmn_studio.project import commands
 from cmn_studio.project.images import load_image
 from tests.studio import toy_photos
 from tests.studio.toy_photos import toy_project
@@ -223,3 +224,13 @@ def test_a_correction_teaches_one_word_and_leaves_the_others(tmp_path):
     after = [project.ask(query, "0.png")[0].answers[0].probability for query in asked]
     assert after[0] > dog
     assert after[1] == pytest.approx(car)
+
+
+def test_knowledge_meets_a_word_however_it_is_spelt(tmp_path):
+    project, _ = toy_project(tmp_path, images=1, regions=2)
+    project.draw_box("0.png", (0, 0, 10, 10), "guide dog")
+    facts = 'is_a("Guide Dog", working_animal). is_a(\'Working animal\', "HELPER").'
+    commands.write_knowledge(project.store, "own.pl", facts)
+    for word in ("helper", "'working animal'", "guide_dog"):
+        assert project.ask(f"name(_, {word})", "0.png", facts="labels")[0].best == "yes"
+    assert project.ask("name(_, car)", "0.png", facts="labels")[0].best == "no"
