@@ -19,7 +19,7 @@ _FORMATS_HELP = " ".join(f"{name}: {text}." for name, text in EXPORT_FORMATS.ite
 def new(
     folder: Folder,
     template: Annotated[
-        str, Option(metavar="NAME", help="blank, clevr, demo or a plug-in's.")
+        str, Option(metavar="NAME", help="blank, clevr, demo, photos or a plug-in's.")
     ] = "blank",
     as_json: Json = False,
 ) -> None:
@@ -43,10 +43,8 @@ def import_(
     as_json: Json = False,
 ) -> None:
     """Import images, videos, annotations, questions and knowledge, in any order."""
-    from cmn_studio.project.importing import import_paths
-
     with cmn.Project(folder) as project:
-        report = import_paths(project.store, paths, split, classes=classes, fps=fps)
+        report = project.import_paths(paths, split, classes=classes, fps=fps)
     added = _counts(report.added)
     lines = [f"Imported. New or changed {added}." if added else "Nothing new."]
     lines += [f"Files read: {_counts(report.read)}."] if report.read else []

@@ -20,6 +20,7 @@ from cmn_studio.logic.terms import indicator
 from cmn_studio.logic.vocabulary import REGION, Predicate, vocabulary
 from cmn_studio.plugin import Split, Template, load_template
 from cmn_studio.project import commands
+from cmn_studio.project.formats.video import FRAMES_PER_SECOND
 from cmn_studio.project.importing import import_paths
 from cmn_studio.project.records import Box, ImportReport, Sample
 from cmn_studio.project.store import Store
@@ -85,9 +86,19 @@ class Project:
         facts = sum(clause.is_fact for clause in stated)
         return {**self.store.counts(), "facts": facts, "rules": len(stated) - facts}
 
-    def import_paths(self, paths: Iterable[PathLike], split: Split | None = None) -> ImportReport:
-        """Images, folders, annotations, questions and knowledge, in any order; all or nothing."""
-        return import_paths(self.store, [Path(path) for path in paths], split)
+    def import_paths(
+        self,
+        paths: Iterable[PathLike],
+        split: Split | None = None,
+        *,
+        classes: bool | None = None,
+        fps: float = FRAMES_PER_SECOND,
+    ) -> ImportReport:
+        """Images, videos, annotations, questions and knowledge, in any order; all or nothing.
+
+        ``classes`` says whether folders name classes. ``fps`` is the rate of frames to take.
+        """
+        return import_paths(self.store, map(Path, paths), split, classes=classes, fps=fps)
 
     def vocabulary(self) -> list[Predicate]:
         known = vocabulary(self._knowledge.readable_part({})[0])

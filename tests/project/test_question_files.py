@@ -60,7 +60,10 @@ def test_a_faulty_question_names_its_line(tmp_path, text, message):
 
 def asked(store):
     samples = {sample.id: (sample.name, sample.split) for sample in store.samples()}
-    return [(samples[q.sample_id], q.text, q.query, q.answer) for q in store.questions()]
+    return [
+        (samples[q.sample_id], q.text, q.query, q.answer, q.is_correction)
+        for q in store.questions()
+    ]
 
 
 def test_exported_questions_import_again(store, sample_id, tmp_path):
@@ -75,6 +78,7 @@ def test_exported_questions_import_again(store, sample_id, tmp_path):
     written = json.loads((tmp_path / "out.json").read_text())["questions"]
     steps = [step["function"] for step in written[1]["program"]]
     assert steps == ["scene", "filter_color", "count"]
+    assert not import_paths(store, [tmp_path / "out.json"]).added
     with Store.create(tmp_path / "other", "blank") as other:
         import_paths(other, [tmp_path / "out.json"])
         assert asked(other) == asked(store)

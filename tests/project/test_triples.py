@@ -5,6 +5,7 @@ import pytest
 from cmn_studio.errors import StudioError
 from cmn_studio.logic.terms import arguments, indicator
 from cmn_studio.project.formats import conceptnet, table_rows, tables
+from cmn_studio.project.importing import import_paths
 from cmn_studio.syntax.problog import read_clauses
 
 DOG = 'is_a("dog", "animal").\n'
@@ -162,6 +163,13 @@ def test_a_relation_cannot_take_a_name_of_the_engine(read, relation):
     contents = read(f"head,relation,tail\nsky,{relation},blue")
     assert facts_of(contents.knowledge) == [("triple", "sky", relation, "blue")]
     assert contents.notes[-1][1] == relation
+
+
+def test_the_same_facts_in_another_format_are_not_added_again(store, tmp_path):
+    (tmp_path / "a.pl").write_text("% Pets\n0.9::is_a(dog, animal).\n")
+    (tmp_path / "b.csv").write_text("dog,is a,animal,90%\n")
+    import_paths(store, [tmp_path / "a.pl", tmp_path / "b.csv"])
+    assert list(store.knowledge()) == ["a.pl"]
 
 
 def assertion(relation, head, tail):

@@ -58,7 +58,9 @@ def _question(record: Record, default_split: str | None) -> QuestionEntry:
     if not text and not query:
         raise StudioError('it needs a "question", a "program" or a "query"')
     spelt = optional(record, str, "answer") if record.get("answer_as_spelt") else None
-    return QuestionEntry(image, split, text, query, spelt or usual_answer(record.get("answer")))
+    answer = spelt or usual_answer(record.get("answer"))
+    is_correction = record.get("correction") is True and bool(query and answer)
+    return QuestionEntry(image, split, text, query, answer, is_correction)
 
 
 def _query(record: Record) -> str | None:

@@ -45,6 +45,7 @@ class QuestionEntry:
     text: str
     query: str | None
     answer: str | None
+    is_correction: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,9 +4,11 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from cmn_studio.errors import StudioError
+from cmn_studio.logic.terms import Term
 from cmn_studio.project.formats.entries import Contents
 from cmn_studio.project.history import Change
 from cmn_studio.project.merging.tally import Tally
+from cmn_studio.syntax.problog import read_clauses
 
 
 def merge_knowledge(
@@ -28,7 +30,7 @@ def merge_knowledge(
             "rename this one to add it, or edit the project's"
         )
         # Whatever its name, a second copy would make each probabilistic fact count twice.
-        if file.knowledge in texts:
+        if file.knowledge in texts or _is_among(file.knowledge, texts):
             tally.skip("knowledge already in the project", file.source.name)
         elif name.casefold() not in names:
             change.write_knowledge(name, file.knowledge)
@@ -39,3 +41,23 @@ def merge_knowledge(
             raise StudioError(clash)
         else:
             tally.flag(clash)
+
+
+def _is_among(text: str, others: Collection[str]) -> bool:
+    """Whether another file has just the same facts, however they are quoted or ordered."""
+    lines = text.count("\n") + 1
+    # Parsing is slow, so only files of a like length are compared.
+    alike = [other for other in others if lines / 2 <= other.count("\n") + 1 <= lines * 2]
+    facts = _facts(text) if alike else None
+    return bool(facts) and any(_facts(other) == facts for other in alike)
+
+
+def _facts(text: str) -> set[tuple[tuple[Term, ...], ...]] | None:
+    """None if the text has a rule or a fault."""
+    try:
+        clauses = read_clauses(text, "knowledge")
+    except StudioError:
+        return None
+    if any(c.body is not None or c.neural or c.learnable for c in clauses):
+        return None
+    return {(clause.heads, clause.weights) for clause in clauses}

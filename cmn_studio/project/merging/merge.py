@@ -16,8 +16,8 @@ from cmn_studio.project.merging.sizes import Scenes, fit_scenes, refit_stored, s
 from cmn_studio.project.merging.tally import Tally
 from cmn_studio.project.schema import QuestionRow
 
-_QUESTION_COLUMNS = ("sample_id", "text", "query", "answer")
-_NO_CORRECTION = {"is_correction": False, "added_labels": None, "replaced_labels": None}
+_QUESTION_COLUMNS = ("sample_id", "text", "query", "answer", "is_correction")
+_NO_LABELS = {"added_labels": None, "replaced_labels": None}
 
 
 def merge(
@@ -71,18 +71,17 @@ def _merge_questions(
     if not files:
         return
     columns = [getattr(QuestionRow, name) for name in _QUESTION_COLUMNS]
-    imported = change.connection.execute(select(*columns).where(~QuestionRow.is_correction))
-    stored = Counter(map(tuple, imported))
+    stored = Counter(map(tuple, change.connection.execute(select(*columns))))
     rows = []
     for file in files:
         seen: Counter[tuple[object, ...]] = Counter()
         for question in track(file.questions, "Adding questions"):
             draft = catalogue.resolve(question.image, question.split, file.source)
-            key = draft.sample_id, question.text, question.query, question.answer
+            key = draft.sample_id, *(getattr(question, name) for name in _QUESTION_COLUMNS[1:])
             seen[key] += 1
             if seen[key] > stored[key]:
                 stored[key] += 1
-                rows.append(dict(zip(_QUESTION_COLUMNS, key, strict=True), **_NO_CORRECTION))
+                rows.append(dict(zip(_QUESTION_COLUMNS, key, strict=True), **_NO_LABELS))
             else:
                 tally.skip("questions already in the project", file.source.name)
     tally.added["questions"] += len(change.insert(QuestionRow, rows))
