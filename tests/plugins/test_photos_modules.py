@@ -211,3 +211,23 @@ def test_the_measures_match_sums_by_hand():
     scores, labels = torch.tensor([0.2, 0.9, 0.6, 0.7]), torch.tensor([0.0, 1, 1, 0])
     assert average_precision(scores, labels) == pytest.approx((1 + 2 / 3) / 2)
     assert f1_score(scores, labels) == pytest.approx(0.8)
+
+
+@pytest.mark.parametrize("name", ["rel_net", "similar_net"])
+def test_correcting_one_pair_leaves_most_others(modules, regions, name):
+    def table(module):
+        words = [module.embed_words(["holding"])] if name == "rel_net" else []
+        return module(regions[:, None], regions[None], *words)[..., 0]
+
+    module = copy.deepcopy(modules[name])
+    before = table(module) > 0.5
+    optimiser = torch.optim.Adam(module.parameters(), 0.01)
+    for _ in range(100):
+        if (chance := table(module)[2, 3]) > 0.5:
+            break
+        optimiser.zero_grad()
+        (-chance.log()).backward()
+        optimiser.step()
+    changed = (table(module) > 0.5) != before
+    assert changed[2, 3]
+    assert changed.float().mean() < 0.1

@@ -38,7 +38,7 @@ _STRAY_LABELS = 1e-5
 def fit_heads(scenes: Sequence[Scene], vocabulary: Vocabulary, hierarchy: Hierarchy) -> Heads:
     heads = Heads(vocabulary)
     usual = torch.cat([scene.detected for scene in scenes]).mean(dim=0)
-    for head in (heads.object_net, heads.name_net, heads.similar_net):
+    for head in (heads.object_net, heads.name_net, heads.rel_net, heads.similar_net):
         head.usual.copy_(usual[EMBEDDING])
     heads.attr_net.usual.copy_(usual[APPEARANCE])
     heads.attr_net.usual_word.copy_(vocabulary.adjective_vectors.mean(dim=0))
@@ -132,8 +132,9 @@ def _fit_relations(heads: Heads, found: Examples) -> None:
 def _fit_pairs(
     net: nn.Module, judge: Callable[..., Tensor], found: Examples, rate: Tensor | float
 ) -> None:
-    weights = [parameter for parameter in net.parameters() if parameter.ndim > 1]
-    optimiser = torch.optim.Adam(net.parameters(), 0.03)
+    layers = nn.ModuleList(part for part in net.children() if isinstance(part, nn.Linear))
+    weights = [parameter for parameter in layers.parameters() if parameter.ndim > 1]
+    optimiser = torch.optim.Adam(layers.requires_grad_().parameters(), 0.03)
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, _PAIR_STEPS)
     share = _PAIRS_AT_ONCE / len(found.labels)
     for rows in torch.randint(len(found.labels), (_PAIR_STEPS, _PAIRS_AT_ONCE)):
@@ -141,9 +142,11 @@ def _fit_pairs(
             tuple(r[rows] for r in found.regions), found.labels[rows], found.known[rows]
         )
         optimiser.zero_grad()
-        (_loss(rate * judge(*some.regions), some) + share * _PAIR_COST * _size(weights)).backward()
+        loss = _loss(rate * judge(*some.regions), some) + share * _PAIR_COST * _size(weights)
+        loss.backward(inputs=list(layers.parameters()))
         optimiser.step()
         schedule.step()
+    layers.requires_grad_(False)
 
 
 def _minimise(tensors: Sequence[Tensor], loss: Callable[[], Tensor]) -> None:
