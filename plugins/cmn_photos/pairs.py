@@ -64,7 +64,7 @@ class RelNet(nn.Module):
         hidden = hidden.add_(self.subject(_sort(first))).add_(self.object(_sort(second))).relu_()
         verdict, subject, target = word.split(_PARTS, dim=-1)
         looks = dot(first[..., EMBEDDING], subject) + dot(second[..., EMBEDDING], target)
-        return (dot(hidden, verdict[..., :-1]) + verdict[..., -1] + looks).sigmoid()[..., None]
+        return torch.sigmoid(dot(hidden, verdict[..., :-1]) + verdict[..., -1] + looks)[..., None]
 
 
 class SimilarNet(nn.Module):
