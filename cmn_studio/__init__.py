@@ -7,13 +7,15 @@ if TYPE_CHECKING:
     from cmn_studio.errors import StudioError
     from cmn_studio.logic.program import Program
     from cmn_studio.model import Model
+    from cmn_studio.modules.cog import CogModule
     from cmn_studio.studio.project import Project
     from cmn_studio.studio.solve import solve
 
-__all__ = ["Model", "Program", "Project", "StudioError", "solve"]
+__all__ = ["CogModule", "Model", "Program", "Project", "StudioError", "solve"]
 
 # Loaded on first use: the window and ``--help`` must start without torch.
 _HOMES = {
+    "CogModule": "modules.cog",
     "Model": "model",
     "Program": "logic.program",
     "Project": "studio.project",

@@ -1,5 +1,6 @@
 """Faults in what a user gave us, as opposed to faults in the program."""
 
+import traceback
 from typing import NamedTuple
 
 
@@ -16,6 +17,9 @@ class Position(NamedTuple):
 
 class StudioError(Exception):
     """Bad input. The message names the cause and is fit to show as it is."""
+
+    traceback = ""
+    """Where the cause is an exception in a user's own code."""
 
     def __init__(self, message: str, position: Position | None = None) -> None:
         super().__init__(message, position)
@@ -36,3 +40,11 @@ class BudgetError(StudioError):
 
 class UnlearntWord(StudioError):
     """A module was asked about a word that it does not know."""
+
+
+class UsersFault(StudioError):
+    """An exception in a user's module or data set, or in a plug-in."""
+
+    def __init__(self, source: str, error: BaseException) -> None:
+        super().__init__(f"{source} failed with {type(error).__name__}: {error}")
+        self.traceback = "".join(traceback.format_exception(error))

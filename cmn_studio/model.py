@@ -1,11 +1,13 @@
 """A program and its modules, as one differentiable torch module."""
 
+from __future__ import annotations
+
 import re
 from collections import OrderedDict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -23,9 +25,14 @@ from cmn_studio.logic.clauses import WORD
 from cmn_studio.logic.program import Program
 from cmn_studio.logic.terms import Struct, Term, arguments, indicator
 from cmn_studio.modules.calls import Weigher, batch_size
+from cmn_studio.modules.cog import Modules, by_name
 from cmn_studio.modules.devices import choose_device
 from cmn_studio.modules.learnable import LearnableWeights
-from cmn_studio.syntax.problog import read_query
+from cmn_studio.modules.registry import attachments, with_plugins
+from cmn_studio.syntax.notations import read_query
+
+if TYPE_CHECKING:
+    from cmn_studio.explain.stable_views import StableModel
 
 _CACHED_QUERIES = 4096
 
@@ -59,15 +66,15 @@ class Compiled(NamedTuple):
 class Model(nn.Module):
     """Answers queries about batches of inputs. Each query is compiled once.
 
-    ``modules`` are named as in the program's ``nn`` clauses, and return probabilities with one
-    row per item. ``budget`` limits the steps spent on an exact circuit. A model runs where its
-    inputs are, unless ``device`` or ``to`` has put it on a GPU.
+    ``modules`` are named as in the program's ``nn`` clauses, or are ``CogModule``s, or a network of
+    them. Each returns one row per item. ``budget`` limits the steps spent on an exact circuit.
+    A model runs where its inputs are, unless ``device`` or ``to`` has put it on a GPU.
     """
 
     def __init__(
         self,
         program: Program,
-        modules: Mapping[str, nn.Module] | None = None,
+        modules: Modules = None,
         semantics: str = "auto",
         *,
         device: str | torch.device | None = None,
@@ -77,13 +84,10 @@ class Model(nn.Module):
         check_semantics(semantics)
         if not isinstance(program, Program):
             raise StudioError("give a Program: cmn.Program.from_text(...) or from_file(...)")
-        for name, module in (modules or {}).items():
-            if not isinstance(module, nn.Module):
-                raise StudioError(f"the module {name} must be a torch.nn.Module")
         self.program, self.semantics, self.budget = program, semantics, budget
         # A ModuleDict would refuse names such as "type" and "values".
         self.nets = nn.Module()
-        self.nets._modules.update(modules or {})
+        self.nets._modules.update(with_plugins(program, by_name(modules)))
         self.weights = LearnableWeights(program)
         self.register_buffer("_placed", torch.empty(0), persistent=False)
         self._base: RuleBase | None = None
@@ -139,6 +143,15 @@ class Model(nn.Module):
             for own, estimate in zip(compiled, estimates, strict=True)
         ]
 
+    def most_probable(
+        self, observation: str | None = None, /, **inputs: Tensor
+    ) -> list[StableModel]:
+        """For each sample, the likeliest stable model of an answer-set program."""
+        from cmn_studio.explain.stable_models import of_batch
+
+        nets: Any = self.nets
+        return of_batch(self.program, nets._modules, inputs, self._device(inputs), observation)
+
     def compiled(self, query: str) -> Compiled:
         key = query, self.semantics, self.budget
         if (compiled := self._compiled.get(key)) is None:
@@ -153,8 +166,8 @@ class Model(nn.Module):
 
     def _compile(self, query: str) -> Compiled:
         self._base = self._base or RuleBase(self.program)
-        grounder = Grounder(self._base)
-        grounding = ground(grounder, read_query(query))
+        grounder = Grounder(self._base, attachments(self.nets._modules))
+        grounding = ground(grounder, read_query(query, self.program.predicates))
         budget = None if self.semantics == EXACT else MODEL_BUDGET
         budget = Budget(self.budget) if self.budget else budget
         inference = Inference(grounding.answers, ground_evidence(grounder), self.semantics, budget)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from importlib import metadata, resources
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Protocol
 
-from cmn_studio.errors import StudioError, UnlearntWord
+from cmn_studio.errors import StudioError, UnlearntWord, UsersFault
 from cmn_studio.progress import Progress, report, track
 
 if TYPE_CHECKING:
@@ -90,16 +91,42 @@ class Template:
 BLANK = Template("No vocabulary and no modules: bring your own knowledge and labels")
 
 
+TEMPLATES, MODULES = "cmn_studio.templates", "cmn_studio.modules"
+"""The entry point groups. A module's entry is a function that makes it."""
+
+
 def template_names() -> list[str]:
-    return sorted(metadata.entry_points(group="cmn_studio.templates").names)
+    return sorted(metadata.entry_points(group=TEMPLATES).names)
 
 
 def load_template(name: str) -> Template:
-    for entry in metadata.entry_points(group="cmn_studio.templates", name=name):
-        template: Template = entry.load()
-        return template
+    for entry in metadata.entry_points(group=TEMPLATES, name=name):
+        with _blaming(entry):
+            if not isinstance(template := entry.load(), Template):
+                raise TypeError(f"a Template was expected, not {type(template).__name__}")
+            return template
     known = ", ".join(template_names())
     raise StudioError(f"there is no template named {name!r}; the installed ones are {known}")
+
+
+def load_module(name: str) -> torch.nn.Module | None:
+    """A new module from the plug-in of that name, if there is one."""
+    import torch
+
+    for entry in metadata.entry_points(group=MODULES, name=name):
+        with _blaming(entry):
+            if not isinstance(module := entry.load()(), torch.nn.Module):
+                raise TypeError(f"a torch.nn.Module was expected, not {type(module).__name__}")
+            return module
+    return None
+
+
+@contextmanager
+def _blaming(entry: metadata.EntryPoint) -> Iterator[None]:
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        raise UsersFault(f"the plug-in {entry.name} ({entry.value})", error) from error
 
 
 def resource(*parts: str) -> Path:

@@ -9,7 +9,7 @@ from cmn_studio.engine.ground import Grounder
 from cmn_studio.errors import StudioError
 from cmn_studio.logic import goals
 from cmn_studio.logic.clauses import Clause
-from cmn_studio.logic.program import EVIDENCE, QUERY
+from cmn_studio.logic.program import EVIDENCE, QUERY, STABLE
 from cmn_studio.logic.terms import (
     Indicator,
     Struct,
@@ -70,7 +70,9 @@ def ground(grounder: Grounder, goal: Term, variables: Sequence[Var] | None = Non
     grounder.base.check(goal)
     variables = goals.answer_variables(goal, defined) if variables is None else variables
     with paused_collector():
-        answers = grounder.solve(_project_early(goal, set(variables), defined), variables)
+        solved = _project_early(goal, set(variables), defined)
+        solved = Struct(",", (solved, STABLE[0])) if STABLE in defined else solved
+        answers = grounder.solve(solved, variables)
     for atom in answers:
         # It would also stand for answers that are listed apart, and their numbers would be too low.
         if not atom.certain and not all(map(is_ground, atom.args)):

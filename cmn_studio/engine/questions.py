@@ -6,8 +6,9 @@ from cmn_studio.engine.inference import Inference
 from cmn_studio.engine.queries import ground, ground_evidence
 from cmn_studio.engine.semantics import Budget
 from cmn_studio.logic import goals
+from cmn_studio.logic.program import STABLE
 from cmn_studio.logic.terms import join
-from cmn_studio.syntax.problog import read_query
+from cmn_studio.syntax.notations import read_query
 
 YES, NO = "yes", "no"
 _LARGEST_KEPT_CIRCUIT = 500_000
@@ -18,11 +19,14 @@ class Posed:
 
     def __init__(self, grounder: Grounder, query: str) -> None:
         self.query = query
-        goal = read_query(query)
+        goal = read_query(query, grounder.base.program.predicates)
         self.grounding = grounding = ground(grounder, goal)
         self.given = ground_evidence(grounder)
         required = goals.presupposition(goal, grounder.base.program.predicates)
-        applies = ground(grounder, join(required, ","), []).answers if required else ()
+        has_models = STABLE in grounder.base.program.predicates
+        applies = (
+            ground(grounder, join(required, ","), []).answers if required or has_models else ()
+        )
         self.inapplicable = negation(*applies) if applies else Atom("fail", ())
         self.options: dict[str, Atom] = {}
         if grounding.variables:

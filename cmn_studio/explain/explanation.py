@@ -10,6 +10,7 @@ from cmn_studio.engine.questions import NO, YES, Posed
 from cmn_studio.engine.semantics import Budget
 from cmn_studio.explain.answers import ask
 from cmn_studio.explain.attention import Focus, foci
+from cmn_studio.explain.maps import map_steps
 from cmn_studio.explain.proofs import ranking_of
 from cmn_studio.explain.tree import TreeOutline
 from cmn_studio.explain.views import Explanation, Step
@@ -57,7 +58,12 @@ def explain(
     shown = next(each.probability for each in result.options if each.term == option)
     chance = dict(zip(outline.nodes, (shown, *chances), strict=False))
     method = next((m for m in (method, step_method) if m != EXACT), result.method)
-    return Explanation(result, answer, views, outline.tree(chance.__getitem__, method))
+    return Explanation(
+        result,
+        answer,
+        map_steps(situation, root) or views,
+        outline.tree(chance.__getitem__, method),
+    )
 
 
 def _steps(situation: Situation, posed: Posed, semantics: str, budget: Budget | None) -> _Steps:

@@ -21,6 +21,8 @@ class Answer:
     exact: bool
     low: float
     high: float
+    confidence: float | None = None
+    """Under ``pln``, where ``probability`` is the strength."""
 
     @property
     def rank(self) -> float:
@@ -59,6 +61,8 @@ class Step:
     caption: str
     variable: str
     attention: Mapping[str, float]
+    map: tuple[tuple[float, ...], ...] | None = None
+    """A module's own attention over the whole image, as rows from the top."""
 
 
 @dataclass(frozen=True)
@@ -86,6 +90,7 @@ class TreeNode:
     module: str | None
     proofs: tuple[Proof, ...]
     proof_count: int
+    confidence: float | None = None
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from cmn_studio.engine.semantics import Budget
 from cmn_studio.logic.clauses import Clause, Neural
 from cmn_studio.logic.terms import Term, indicator, variables
 from cmn_studio.modules.calls import Alias, Weigher
-from cmn_studio.modules.situation import Labelling, Situation, region_alias
+from cmn_studio.modules.situation import Labelling, Situation
 
 TRAINING_BUDGET = Budget(1 << 15, 4)
 _FLOOR = 1e-30
@@ -113,12 +113,12 @@ class Batch:
         roots: list[int] = []
         circuits, evidence = [], []
         row = root = 0
-        for example in examples:
+        for number, example in enumerate(examples):
             situation, inference = example.situation, example.inference
             assert inference.circuit
             circuits.append(inference.circuit)
             self.choices += inference.choices
-            aliases += [region_alias(situation.regions, row)] * len(inference.choices)
+            aliases += [situation.layout.alias(row, number)] * len(inference.choices)
             for name, tensor in situation.inputs.items():
                 inputs[name].append(tensor)
             row += len(situation.regions)

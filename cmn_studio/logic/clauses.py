@@ -31,6 +31,8 @@ class Neural:
     inputs: tuple[Term, ...]
     output: Term | None = None
     values: Term | None = None
+    part: tuple[int, int] = 0, 1
+    """Which of how many choices this is, where one output of the module holds several."""
 
     @property
     def reads_boxes_only(self) -> bool:
@@ -56,6 +58,8 @@ class Clause:
     position: Position | None = None
     learnable: tuple[Learnable | None, ...] = ()
     """For each weight, if any is written with ``t``. ``weights`` then has their starting values."""
+    confidence: float = 1.0
+    """With the weight as its strength, the truth value under ``pln``. Others ignore it."""
 
     @property
     def is_fact(self) -> bool:

@@ -8,17 +8,19 @@ from functools import cache
 from pathlib import Path
 
 from cmn_studio.collector import paused_collector
-from cmn_studio.errors import StudioError
 from cmn_studio.files import read_text
 from cmn_studio.logic import goals
 from cmn_studio.logic.clauses import Clause
 from cmn_studio.logic.index import ClauseIndex
 from cmn_studio.logic.terms import Indicator, arguments, indicator
-from cmn_studio.syntax.problog import read_clauses
+from cmn_studio.syntax.notations import linked, read_clauses
 
 QUERY: Indicator = ("query", 1)
 EVIDENCE: tuple[Indicator, ...] = (("evidence", 1), ("evidence", 2))
-LIBRARY = "library(lists)"
+LIBRARY = "library"
+_LIBRARY_FILES = "lists.pl", "modules.pl"
+STABLE: Indicator = ("$stable", 0)
+"""Where a program defines it, every answer needs it too: the world has a stable model."""
 
 
 class Program:
@@ -35,7 +37,8 @@ class Program:
         with paused_collector(settle=True):
             self.clauses = tuple(clauses)
             self.learnable_clauses = tuple(clause for clause in self.clauses if clause.learnable)
-            self.neural_clauses = tuple(c for c in self.clauses if c.neural and c.is_random)
+            self.module_clauses = tuple(clause for clause in self.clauses if clause.neural)
+            self.neural_clauses = tuple(c for c in self.module_clauses if c.is_random)
             for clause in self.clauses:
                 self._file(clause)
             self.index = ClauseIndex(self.predicates)
@@ -58,26 +61,22 @@ class Program:
 
     @classmethod
     def from_text(cls, text: str, name: str = "rules") -> Program:
-        """Read ProbLog. ``name`` stands for the file in messages."""
+        """``name`` stands for the file: in messages, and by its ending for the notation."""
         with paused_collector(settle=True):
-            return cls(read_clauses(text, name))
+            return cls(linked([read_clauses(text, name)]))
 
     @classmethod
     def from_file(cls, *paths: str | os.PathLike[str]) -> Program:
-        """Read one or more ProbLog files as one program."""
-        return cls(c for path in paths for c in read_clauses(_read(Path(path)), str(path)))
+        """Read one or more files, in any notations, as one program."""
+        return cls(linked(read_clauses(read_text(Path(path)), str(path)) for path in paths))
 
 
 @cache
 def library() -> Program:
-    return Program.from_text(_read(Path(__file__).with_name("lists.pl")), LIBRARY)
+    return Program.from_text(
+        "\n".join(read_text(Path(__file__).with_name(n)) for n in _LIBRARY_FILES), LIBRARY
+    )
 
 
 def is_from_library(clause: Clause) -> bool:
     return clause.position is not None and clause.position.file == LIBRARY
-
-
-def _read(path: Path) -> str:
-    if path.suffix.lower() in (".scm", ".atomese", ".lp"):
-        raise StudioError(f"{path}: Atomese and answer-set programs are not supported")
-    return read_text(path)

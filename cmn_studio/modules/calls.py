@@ -114,10 +114,11 @@ class Weigher:
     def _demand(self, choice: Choice, alias: Alias) -> _Item:
         assert choice.call
         item = self._item(choice.call, choice.clause.position, alias)
-        if item.call.outputs not in (None, len(choice.atoms)):
+        outputs = len(choice.atoms) * _part(choice)[1]
+        if item.call.outputs not in (None, outputs):
             message = f"{choice.module} is given different numbers of values in two clauses"
             raise StudioError(message, choice.clause.position)
-        item.call.outputs = len(choice.atoms)
+        item.call.outputs = outputs
         return item
 
     def _item(self, call: Struct, position: Position | None, alias: Alias) -> _Item:
@@ -143,6 +144,10 @@ class Weigher:
         own = self._known.get(key) or self._known.setdefault(key, _Call(key[0], depth, position))
         own.rows[item := _Item(own, tuple(sources), tuple(selectors))] = 0
         return item
+
+
+def _part(choice: Choice) -> tuple[int, int]:
+    return choice.clause.neural.part if choice.clause.neural else (0, 1)
 
 
 def _indices(term: Term, position: Position | None) -> Selector:
@@ -181,7 +186,8 @@ def _intake(
     entries: list[tuple[int, float, float]] = []
     for choice, item in zip(choices, items, strict=True):
         if item:
-            first = item.call.first_column + item.call.rows[item] * len(choice.atoms)
+            first = item.call.first_column + item.call.rows[item] * (item.call.outputs or 0)
+            first += _part(choice)[0] * len(choice.atoms)
             entries += [(first + value, 1, 0) for value in range(len(choice.atoms))]
             entries += [(first, -1, 1)] * (choice.size - len(choice.atoms))
         elif choice.clause in learnt:

@@ -86,9 +86,11 @@ def run(groups: Sequence[Group], supply: Supply, name: str, position: Position |
             return torch.cat(apart, dim=1).flatten(0, 1)
         args = [torch.cat(column, dim=1) for column in zip(*fetched, strict=True)]
     output = supply.module(*[arg.flatten(0, 1) for arg in args])
-    if not isinstance(output, Tensor) or output.shape[:1] != (supply.size * args[0].shape[1],):
+    items = supply.size * args[0].shape[1]
+    if not isinstance(output, Tensor) or not output.ndim or len(output) % items or not len(output):
         raise StudioError(f"{name} must return a tensor with a row per item", position)
-    return output
+    # NeurASP's networks give several rows for each item.
+    return output if len(output) == items else output.unflatten(0, (items, -1))
 
 
 def _alone(axis: int, shape: Sequence[int]) -> list[int]:

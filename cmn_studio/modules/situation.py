@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -15,12 +16,12 @@ from cmn_studio.engine.inference import Inference
 from cmn_studio.engine.questions import Posed
 from cmn_studio.errors import StudioError
 from cmn_studio.logic.clauses import BOX
-from cmn_studio.logic.terms import Struct, Term, indicator
+from cmn_studio.logic.terms import Struct, Term, arguments, indicator
 from cmn_studio.modules.calls import Alias, Weigher
 from cmn_studio.modules.devices import threads_for
 from cmn_studio.syntax.writer import write
 
-REGIONS_INPUT, BOXES_INPUT = "regions", "boxes"
+REGIONS_INPUT, BOXES_INPUT = "$regions", "$boxes"
 
 
 @dataclass(frozen=True)
@@ -45,9 +46,38 @@ class Labelling:
         return left if 0 < len(left) < choice.size else None
 
 
+class Layout(NamedTuple):
+    """How the terms that rules give to modules lead to a sample's inputs."""
+
+    regions: tuple[str, ...]
+    named: tuple[tuple[Term, str], ...]
+    own: tuple[str, ...]
+
+    def alias(self, first_row: int = 0, sample: int = 0) -> Alias:
+        """For inputs that hold the rows of earlier samples first."""
+        rows = {name: row for row, name in enumerate(self.regions, first_row)}
+        known: dict[Term, Term] = {
+            Struct(BOX[0], (n,)): Struct(BOXES_INPUT, (rows[n],)) for n in rows
+        }
+        if self.own:
+            terms: dict[Term, Term] = {region: term for term, region in self.named}
+            return lambda term: known.get(term) or self._of_sample(terms.get(term, term), sample)
+        known |= {name: Struct(REGIONS_INPUT, (row,)) for name, row in rows.items()}
+        known |= {term: known[region] for term, region in self.named}
+        return lambda term: known.get(term, term)
+
+    def _of_sample(self, term: Term, sample: int) -> Term:
+        name = indicator(term)[0]
+        return Struct(name, (sample, *arguments(term))) if name in self.own else term
+
+
 @dataclass(frozen=True)
 class Situation:
-    """Each of ``inputs`` has a row for each of ``regions``. ``labelling`` overrules the modules.
+    """``labelling`` overrules the modules.
+
+    Of ``inputs``, the features and the boxes have a row for each of ``regions``. Any other is the
+    sample's own tensor, as a batch of one. ``named`` has terms such as ``digits(0)`` that name an
+    input, each with the region that shows it.
 
     Samples with the same regions and facts share ``grounder`` and ``posed``.
     """
@@ -61,6 +91,12 @@ class Situation:
     device: torch.device
     labelling: Labelling = Labelling()
     caveats: tuple[str, ...] = ()
+    named: tuple[tuple[Term, str], ...] = ()
+
+    @property
+    def layout(self) -> Layout:
+        own = tuple(name for name in self.inputs if name not in (REGIONS_INPUT, BOXES_INPUT))
+        return Layout(self.regions, self.named, own)
 
     def pose(self, query: str) -> Posed:
         if query not in self.posed:
@@ -69,11 +105,11 @@ class Situation:
 
     @property
     def sees_pixels(self) -> bool:
-        return REGIONS_INPUT in self.inputs
+        return any(name != BOXES_INPUT for name in self.inputs)
 
     def weights(self, choices: Sequence[Choice]) -> Tensor:
         inputs = {name: tensor[None] for name, tensor in self.inputs.items()}
-        weigher = region_weigher(tuple(choices), self.regions)
+        weigher = region_weigher(tuple(choices), self.layout)
         with threads_for(self.modules.values()):
             weights = weigher(self.modules, inputs, self.device).weights()
         allowed = [self.labelling.allowed(choice) for choice in choices]
@@ -90,27 +126,20 @@ class Situation:
             return inference.settled(self.weights(inference.choices))
 
     def regions_in(self, term: Term) -> tuple[str, ...]:
-        found, pending = [], [term]
+        found, pending, named = [], [term], dict(self.named)
         for part in pending:
-            if type(part) is Struct:
+            if part in named:
+                found.append(named[part])
+            elif type(part) is Struct:
                 pending.extend(part.args)
             elif part in self.regions:
                 found.append(str(part))
         return tuple(dict.fromkeys(found))
 
 
-def region_alias(regions: Sequence[str], first_row: int = 0) -> Alias:
-    """Each region's name, and its box, as a row of the input that holds them all."""
-    known: dict[Term, Term] = {}
-    for row, name in enumerate(regions, first_row):
-        known[name] = Struct(REGIONS_INPUT, (row,))
-        known[Struct(BOX[0], (name,))] = Struct(BOXES_INPUT, (row,))
-    return lambda term: known.get(term, term)
-
-
 @lru_cache(maxsize=16)
-def region_weigher(choices: tuple[Choice, ...], regions: tuple[str, ...]) -> Weigher:
-    return Weigher(choices, [region_alias(regions)] * len(choices))
+def region_weigher(choices: tuple[Choice, ...], layout: Layout) -> Weigher:
+    return Weigher(choices, [layout.alias()] * len(choices))
 
 
 def _restricted(weights: Tensor, allowed: list[int] | None) -> Tensor:

@@ -15,7 +15,7 @@ OWN_PARTS = (*SUBFOLDERS, EXTRACTED, DATABASE, f"{DATABASE}-wal", f"{DATABASE}-s
 STAND_IN = "embedded-"
 """Starts the name of an extracted image's folder if the real file is to replace it."""
 
-_KNOWLEDGE_NAME = re.compile(r"[^./\\:\0][^/\\:\0]*\.pl", re.IGNORECASE)
+_KNOWLEDGE_NAME = re.compile(r"[^./\\:\0][^/\\:\0]*\.(pl|scm|atomese|lp)", re.IGNORECASE)
 
 
 def is_knowledge_name(name: str) -> bool:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from itertools import chain
 from pathlib import Path
 from threading import Lock
 from weakref import WeakValueDictionary
@@ -16,7 +15,7 @@ from cmn_studio.logic.terms import Indicator, indicator
 from cmn_studio.logic.vocabulary import REGION
 from cmn_studio.project.store import Store
 from cmn_studio.studio.knowledge_files import Stamp, stamps
-from cmn_studio.syntax.problog import read_clauses
+from cmn_studio.syntax.notations import linked, read_clauses
 
 _FACTS_CHECKED = 2000
 """Of each predicate in each file. Further ground facts call nothing, so they hold no fault."""
@@ -69,7 +68,7 @@ def _shared_program(sources: tuple[Source, ...], declared: tuple[Indicator, ...]
     clauses = [source.clauses() for source in sources]
     with _indexing:
         if (program := _programs.get((sources, declared))) is None:
-            program = _programs[sources, declared] = Program(chain(*clauses), declared)
+            program = _programs[sources, declared] = Program(linked(clauses), declared)
     return program
 
 
@@ -97,11 +96,17 @@ class Knowledge:
     def readable_part(self, drafts: Mapping[str, str]) -> tuple[Program, list[StudioError]]:
         """The files that can be read, with ``drafts`` in place of some, and why others cannot."""
         sources, faults = self._readable(drafts)
-        return self._program(sources), faults
+        try:
+            return self._program(sources), faults
+        except StudioError as error:
+            return self._program([]), [*faults, error]
 
     def problems(self, drafts: Mapping[str, str]) -> list[StudioError]:
         sources, faults = self._readable(drafts)
-        clauses = (clause for source in sources for clause in source.abridged())
+        try:
+            clauses = linked(source.abridged() for source in sources)
+        except StudioError as error:
+            return faults or [error]
         # An unreadable file may define whatever the others seem to lack.
         return faults or list(checks.problems(Program(clauses, self._declared())))
 

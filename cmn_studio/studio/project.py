@@ -30,6 +30,7 @@ from cmn_studio.studio.views import Evaluation, Facts, Hit, Match, ModuleInfo, R
 from cmn_studio.words import counted
 
 if TYPE_CHECKING:
+    from cmn_studio.explain.stable_views import StableModel
     from cmn_studio.modules.situation import Situation
     from cmn_studio.project.records import ExportReport
     from cmn_studio.studio.concepts import Concepts, Neighbourhood
@@ -260,6 +261,14 @@ class Project:
             situation, query, semantics, budget, answer=answer, proofs=proofs, unfolded=unfolded
         )
 
+    def most_probable(
+        self, image: str | None = None, observation: str | None = None, *, facts: Facts = "modules"
+    ) -> StableModel | None:
+        """The likeliest stable model, or None if the project has no answer-set program."""
+        from cmn_studio.explain.stable_models import of_situation
+
+        return of_situation(self._situation(image, facts), observation)
+
     def gradient_flow(
         self,
         query: str,
@@ -314,6 +323,7 @@ class Project:
         *,
         steps: int | None = None,
         every_correction: bool = False,
+        semantics: str = "auto",
     ) -> Run:
         """Train copies of ``modules``, or of the suspected ones. ``keep`` adopts the result.
 
@@ -321,7 +331,7 @@ class Project:
         """
         from cmn_studio.studio.tuning import fine_tune
 
-        return fine_tune(self._current(), modules, steps, every_correction)
+        return fine_tune(self._current(), modules, steps, every_correction, semantics)
 
     def keep(self, run: Run) -> None:
         note = f"{', '.join(run.modules)} on {counted(run.examples, 'example')}"

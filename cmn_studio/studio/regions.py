@@ -95,7 +95,7 @@ def _word_concepts(
         return
     inputs = {name: rows[:, None] for name, rows in situation.inputs.items()}
     with threads_for(lone.modules.values()):
-        feed = region_weigher(tuple(choices), lone.regions)(lone.modules, inputs, lone.device)
+        feed = region_weigher(tuple(choices), lone.layout)(lone.modules, inputs, lone.device)
     chances = feed.weights()[:, ::2].cpu()
     for module in dict.fromkeys(choice.module for choice in choices):
         own = [number for number, choice in enumerate(choices) if choice.module == module]

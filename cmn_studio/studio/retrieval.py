@@ -26,7 +26,7 @@ from cmn_studio.project.records import Region, Sample
 from cmn_studio.studio.perception import lasting_names, left_to_right, perceive, with_size
 from cmn_studio.studio.situations import Situations
 from cmn_studio.studio.views import Facts, Hit
-from cmn_studio.syntax.problog import read_query
+from cmn_studio.syntax.notations import read_query
 
 _FIRST_CHUNK, _CHUNK = 32, 256
 _WEIGHTS_AT_ONCE = 2_000_000
@@ -65,7 +65,9 @@ class Retrieval:
 
     def _chunks(self, samples: Sequence[Sample]) -> Iterator[list[Result]]:
         cache = self._situations.features if self._facts == "modules" else None
-        if cache is None or regions_named(read_query(self._query)):
+        if cache is None or regions_named(
+            read_query(self._query, self._situations.program.predicates)
+        ):
             yield from self._in_turn(samples, self._ask_alone)
             return
         uncached: list[Sample] = []
@@ -113,7 +115,7 @@ class Retrieval:
             return [result for part in parts for result in self._ask_alike(part)]
         samples, inputs = [sample for sample, _ in group], _inputs(group)
         with threads_for(situation.modules.values()):
-            weigher = region_weigher(inference.choices, situation.regions)
+            weigher = region_weigher(inference.choices, situation.layout)
             feed = weigher(situation.modules, inputs, situation.device)
         rows = answers.rows_of(inference.each(feed, self._worlds))
         hints, wording = (

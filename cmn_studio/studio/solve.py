@@ -12,7 +12,7 @@ from cmn_studio.explain.views import Answer
 from cmn_studio.logic.program import QUERY, Program
 from cmn_studio.modules.calls import Weigher
 from cmn_studio.modules.devices import choose_device
-from cmn_studio.syntax.problog import read_query
+from cmn_studio.syntax.notations import read_query
 from cmn_studio.syntax.writer import write
 
 
@@ -28,7 +28,11 @@ def solve(
     grounder = Grounder(RuleBase(program))
     if query is None and QUERY not in program.predicates:
         raise StudioError("there is no query: add a line query(Goal). or give one with --query")
-    asked = ground_own_queries(grounder) if query is None else [ground(grounder, read_query(query))]
+    asked = (
+        ground_own_queries(grounder)
+        if query is None
+        else [ground(grounder, read_query(query, program.predicates))]
+    )
     found = {
         write(grounding.term(atom)): (atom, grounding.bindings(atom))
         for grounding in asked

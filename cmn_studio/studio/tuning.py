@@ -47,7 +47,11 @@ def module_infos(situations: Situations) -> list[ModuleInfo]:
 
 
 def fine_tune(
-    situations: Situations, chosen: Sequence[str] | None, steps: int | None, every_correction: bool
+    situations: Situations,
+    chosen: Sequence[str] | None,
+    steps: int | None,
+    every_correction: bool,
+    semantics: str,
 ) -> Run:
     started = time.perf_counter()
     modules = situations.modules

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from cmn_studio.errors import Position, StudioError
 from cmn_studio.files import read_text
-from cmn_studio.syntax.problog import read_clauses
+from cmn_studio.syntax.notations import read_clauses
 
 _CUT_SHORT = ", but found the end of the text"
 

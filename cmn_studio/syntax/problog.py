@@ -173,4 +173,5 @@ def _neural(annotation: Term, position: Position) -> Neural:
         )
     if len(args) > 2 and (type(args[2]) is not Var or args[2] in variables(*inputs)):
         raise StudioError("the third argument of nn must be a variable of its own", position)
-    return Neural(args[0], tuple(inputs), *args[2:])
+    output, values = (*args[2:], None, None)[:2]
+    return Neural(args[0], tuple(inputs), output, values)

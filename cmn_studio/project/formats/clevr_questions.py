@@ -17,7 +17,7 @@ from cmn_studio.project.formats.json_values import (
     shown,
 )
 from cmn_studio.project.records import Region
-from cmn_studio.syntax.problog import read_query
+from cmn_studio.syntax.notations import read_query
 
 _TRUTH_WORDS = {"true": "yes", "false": "no"}
 

@@ -11,7 +11,7 @@ from cmn_studio.project.formats import table_rows
 from cmn_studio.project.formats.clevr_questions import usual_answer
 from cmn_studio.project.formats.entries import Contents, QuestionEntry
 from cmn_studio.project.formats.table_rows import Row
-from cmn_studio.syntax.problog import read_query
+from cmn_studio.syntax.notations import read_query
 
 _TITLES = {
     "image": ("image", "imagefilename", "imagefile", "imagename", "imagepath", "filename", "file",

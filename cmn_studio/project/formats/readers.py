@@ -25,7 +25,7 @@ from cmn_studio.project.formats import (
 from cmn_studio.project.formats.entries import Contents
 from cmn_studio.project.formats.json_values import load_json
 from cmn_studio.project.formats.xml_values import load_xml
-from cmn_studio.syntax.problog import read_clauses
+from cmn_studio.syntax.notations import SUFFIXES, read_clauses
 
 KNOWN_KINDS = (
     "images, videos, COCO, Pascal VOC, YOLO, LabelMe, CVAT, Label Studio, MNIST idx, "
@@ -51,7 +51,7 @@ class Readers:
         self._by_suffix: dict[str, Callable[[Path], Contents | None]] = {
             ".json": self._read_json,
             ".xml": _read_xml,
-            ".pl": _read_prolog,
+            **dict.fromkeys(SUFFIXES, _read_rules),
             **dict.fromkeys((".txt", ".names", ".yaml", ".yml"), yolo.Reader().read),
             **dict.fromkeys((".csv", ".tsv", ".csv.gz", ".tsv.gz"), tables.read),
             **dict.fromkeys(video.VIDEO_SUFFIXES, read_video),
@@ -78,7 +78,7 @@ def _read_xml(path: Path) -> Contents | None:
     return None if root is None else voc.read(path, root) or cvat.read(path, root)
 
 
-def _read_prolog(path: Path) -> Contents:
+def _read_rules(path: Path) -> Contents:
     text = read_text(path)
     read_clauses(text, str(path))
     return Contents(path, knowledge=text, format="Prolog")

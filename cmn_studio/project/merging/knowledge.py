@@ -8,7 +8,7 @@ from cmn_studio.logic.terms import Term
 from cmn_studio.project.formats.entries import Contents
 from cmn_studio.project.history import Change
 from cmn_studio.project.merging.tally import Tally
-from cmn_studio.syntax.problog import read_clauses
+from cmn_studio.syntax.notations import SUFFIXES, read_clauses
 
 
 def merge_knowledge(
@@ -24,7 +24,8 @@ def merge_knowledge(
     for file in files:
         if file.knowledge is None:
             continue
-        name = f"{Path(file.source.name.removesuffix('.gz')).stem}.pl"
+        source = Path(file.source.name.removesuffix(".gz"))
+        name = source.stem + (suffix if (suffix := source.suffix.lower()) in SUFFIXES else ".pl")
         clash = (
             f"{file.source}: the project already has a different knowledge file named {name}; "
             "rename this one to add it, or edit the project's"

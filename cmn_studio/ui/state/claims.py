@@ -6,7 +6,7 @@ from typing import NamedTuple
 from cmn_studio.explain.views import Answer, Result
 from cmn_studio.logic import goals
 from cmn_studio.logic.terms import Term, Var, arguments, substitute, variables
-from cmn_studio.syntax.problog import read_query
+from cmn_studio.syntax.notations import read_query
 from cmn_studio.syntax.writer import write
 from cmn_studio.ui.state.inspection import canonical
 

@@ -11,7 +11,7 @@ from cmn_studio.explain.views import Explanation
 from cmn_studio.project.records import Question
 from cmn_studio.studio.views import RegionView
 from cmn_studio.studio.worker_messages import Lane
-from cmn_studio.syntax.problog import read_query
+from cmn_studio.syntax.notations import read_query
 from cmn_studio.syntax.writer import write
 from cmn_studio.ui.state.link import Task
 from cmn_studio.ui.state.workspace import Workspace

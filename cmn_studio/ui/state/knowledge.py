@@ -11,6 +11,7 @@ from cmn_studio.logic.vocabulary import Predicate
 from cmn_studio.project.layout import KNOWLEDGE, is_knowledge_name
 from cmn_studio.studio.knowledge_files import is_long
 from cmn_studio.studio.worker_messages import Lane
+from cmn_studio.syntax.notations import SUFFIXES
 from cmn_studio.ui.state.link import Task
 from cmn_studio.ui.state.workspace import Workspace
 
@@ -96,7 +97,7 @@ class Knowledge(QObject):
             self.drafts_changed.emit()
 
     def create(self, name: str) -> None:
-        name = name if name.lower().endswith(".pl") else f"{name}.pl"
+        name = name if name.lower().endswith(SUFFIXES) else f"{name}.pl"
         if not is_knowledge_name(name):
             self._workspace.warned.emit(f"{name} cannot name a file; use a name like rules.pl")
             return

@@ -1,0 +1,75 @@
+"""Modules that know the concept that they are attached to."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any, Self
+
+from torch import nn
+
+from cmn_studio.errors import StudioError
+from cmn_studio.syntax.writer import write
+
+Concept = str | int
+Modules = Mapping[Any, nn.Module] | Iterable[nn.Module] | nn.Module | None
+"""Modules by name, or attached ones, or a network that has attached ones among its parts."""
+
+_WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
+
+
+class CogModule(nn.Module):
+    """A ``torch.nn.Module`` in every way, which rules can also call by its concept.
+
+    The concept is the class's name, ``ZebraNet`` as ``zebra_net``, unless one is given here or to
+    ``attach``. Other arguments go to the next base class.
+    """
+
+    # Private and mangled, so that no attribute of an existing module can meet it.
+    __concept: Concept | None = None
+
+    def __init__(self, *args: Any, concept: Concept | None = None, **kwargs: Any) -> None:
+        if args and isinstance(args[0], str) and concept is None:
+            concept, args = args[0], args[1:]
+        super().__init__(*args, **kwargs)
+        self.__concept = concept
+
+    def attach(self, concept: Concept) -> Self:
+        self.__concept = concept
+        return self
+
+    def attached_to(self) -> Concept:
+        default = _WORD_START.sub("_", type(self).__name__).lower()
+        return default if self.__concept is None else self.__concept
+
+    def evaluate(self, *arguments: str) -> str:
+        """The query that holds with the probability that this module gives. It runs nothing."""
+        return f"evaluate({', '.join([write(self.attached_to()), *arguments])})"
+
+    def execute(self, *arguments: str) -> str:
+        """The term for this module's tensor, as another module's argument. It runs nothing."""
+        return f"nn({write(self.attached_to())}, [{', '.join(arguments)}])"
+
+
+def by_name(modules: Modules) -> dict[str, nn.Module]:
+    """Names are text here, also for modules that are attached to numbers."""
+    if isinstance(modules, Mapping | nn.ModuleDict):
+        named = {str(name): module for name, module in modules.items()}
+        for name, module in named.items():
+            if not isinstance(module, nn.Module):
+                raise StudioError(f"the module {name} must be a torch.nn.Module")
+        return named
+    found: dict[str, nn.Module] = {}
+    is_network = isinstance(modules, nn.Module)
+    for given in [modules] if isinstance(modules, nn.Module) else modules or ():
+        parts = given.modules() if isinstance(given, nn.Module) else ()
+        attached = [part for part in parts if isinstance(part, CogModule)]
+        if not attached:
+            raise StudioError(
+                f"{type(given).__name__} is attached to no concept: derive it from cmn.CogModule, "
+                'or give modules by name, as in {"digit_net": net}'
+            )
+        for module in attached if is_network or attached[0] is not given else attached[:1]:
+            if found.setdefault(name := str(module.attached_to()), module) is not module:
+                raise StudioError(
+                    f"two modules are attached to {name}; give each its own with module.attach(...)"
+                )
+    return found

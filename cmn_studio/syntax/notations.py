@@ -1,0 +1,36 @@
+"""Chooses the reader for a file or a query. Every notation is read into the same clauses."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import PurePath
+from types import MappingProxyType
+
+from cmn_studio.logic.clauses import Clause
+from cmn_studio.logic.terms import Indicator, Term
+from cmn_studio.syntax import asp, atomese, problog
+
+_READERS = {
+    ".pl": problog.read_clauses,
+    ".scm": atomese.read_clauses,
+    ".atomese": atomese.read_clauses,
+    ".lp": asp.read_clauses,
+}
+SUFFIXES = tuple(_READERS)
+
+
+def read_clauses(text: str, file: str) -> list[Clause]:
+    """By the file's ending; ProbLog where that is none of ``SUFFIXES``."""
+    return _READERS.get(PurePath(file).suffix.lower(), problog.read_clauses)(text, file)
+
+
+def linked(files: Iterable[Sequence[Clause]]) -> list[Clause]:
+    """The clauses of all files, with what a notation can only work out from all of them."""
+    return asp.link(atomese.link([clause for clauses in files for clause in clauses]))
+
+
+def read_query(
+    text: str, predicates: Mapping[Indicator, Sequence[Clause]] = MappingProxyType({})
+) -> Term:
+    """A goal in any notation. It may use what a program's ``predicates`` define."""
+    if atomese.recognises(text):
+        return atomese.read_query(text, predicates)
+    return asp.read_query(text, predicates) if asp.recognises(text) else problog.read_query(text)
