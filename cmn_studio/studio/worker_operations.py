@@ -8,11 +8,14 @@ from threading import Event, Lock
 from typing import Any
 
 from cmn_studio.errors import StudioError
+from cmn_studio.files import read_text
 from cmn_studio.progress import Progress, checkpoint, report
 from cmn_studio.project import commands
+from cmn_studio.project.layout import knowledge_path
 from cmn_studio.project.records import Question
 from cmn_studio.project.store import Store
 from cmn_studio.studio import worker_photos
+from cmn_studio.studio.knowledge_files import LONGEST_EDITED, Unsent, stamps
 from cmn_studio.studio.project import Project
 from cmn_studio.studio.worker_faults import at_its_cause
 from cmn_studio.studio.worker_messages import Begun, Call, Lane
@@ -22,7 +25,7 @@ _WITH_TORCH = ("correct", "draw_box", "move_box", "delete_box", "export")
 """The operations that load torch although their lane does not reason."""
 _ONCE_ONLY = (
     *("correct", "delete_correction", "delete_query", "keep", "undo", "redo"),
-    *("draw_box", "delete_box"),
+    *("draw_box", "delete_box", "unlink"),
 )
 """Edits that would act again, or fail, if they were repeated."""
 
@@ -107,12 +110,12 @@ def opening(project: Project, settings: Sequence[str]) -> Opening:
 
 def overview(store: Store, known: object = None) -> Overview | None:
     """None if the project still has the ``known`` fingerprint."""
-    fingerprint = (store.revision(), _file_stamps(store.knowledge_folder))
+    fingerprint = (store.revision(), stamps(store.knowledge_folder))
     if fingerprint == known:
         return None
     knowledge = None
     with suppress(StudioError):  # Project.problems reports it.
-        knowledge = store.knowledge()
+        knowledge = _editable_texts(store.knowledge_folder)
     counts, weights = store.counts(), store.weights()
     return Overview(
         fingerprint,
@@ -127,13 +130,11 @@ def overview(store: Store, known: object = None) -> Overview | None:
     )
 
 
-def _file_stamps(folder: Path) -> list[tuple[str, int, int]]:
-    stamps = []
-    for path in sorted(folder.glob("[!.]*")):
-        with suppress(OSError):
-            status = path.stat()
-            stamps.append((path.name, status.st_mtime_ns, status.st_size))
-    return stamps
+def _editable_texts(folder: Path) -> dict[str, str]:
+    return {
+        name: Unsent(stamp) if stamp.size > LONGEST_EDITED else read_text(folder / name)
+        for name, stamp in stamps(folder).items()
+    }
 
 
 def catalogue(store: Store) -> Catalogue:
@@ -149,7 +150,8 @@ def catalogue(store: Store) -> Catalogue:
 
 def save_knowledge(store: Store, name: str, text: str, base: str | None) -> bool:
     """Writes ``text`` only if the file still holds ``base``, which is None for a new file."""
-    stored = store.knowledge().get(name)
+    path = knowledge_path(store.folder, name)
+    stored = read_text(path) if path.is_file() else None
     if stored not in (base, text):
         return False
     commands.write_knowledge(store, name, text)

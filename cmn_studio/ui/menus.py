@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QLineEdit, QPlainTextEdit
 
 from cmn_studio.ui import dialogs
 from cmn_studio.ui.actions import Command, Menu
+from cmn_studio.ui.knowledge_menu import knowledge_menu
 from cmn_studio.ui.learning_menus import correct_menu, train_menu
 from cmn_studio.ui.photo_menus import boxes_menu, file_menu, gallery_commands
 from cmn_studio.ui.style import theme
@@ -19,7 +20,18 @@ if TYPE_CHECKING:
 
 
 def menus(window: MainWindow) -> list[Menu]:
-    builders = (file_menu, _edit, _view, _go, _query, boxes_menu, correct_menu, train_menu, _help)
+    builders = (
+        file_menu,
+        _edit,
+        _view,
+        _go,
+        _query,
+        knowledge_menu,
+        boxes_menu,
+        correct_menu,
+        train_menu,
+        _help,
+    )
     return [build(window) for build in builders]
 
 
