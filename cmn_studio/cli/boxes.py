@@ -9,37 +9,45 @@ from cmn_studio.cli.options import Device, Folder, Json
 from cmn_studio.cli.output import emit
 from cmn_studio.errors import StudioError
 
-_NEEDED = {"add": {"--box"}, "move": {"--box", "--region"}, "delete": {"--region"}}
+_NEEDED = {
+    "add": {"--box"},
+    "move": {"--box", "--region"},
+    "name": {"--region", "--name"},
+    "delete": {"--region"},
+}
 
 
 def box(
-    action: Annotated[Literal["add", "move", "delete"], Argument(help="What to do.")],
+    action: Annotated[Literal["add", "move", "name", "delete"], Argument(help="What to do.")],
     folder: Folder,
     image: Annotated[str, Option(metavar="NAME", help="An image's file name or relative path.")],
     corners: Annotated[
         tuple[float, float, float, float] | None,
         Option("--box", metavar="X1 Y1 X2 Y2", help="Opposite corners, in the upright image."),
     ] = None,
-    region: Annotated[str | None, Option(help="The region to move or delete, such as o3.")] = None,
-    name: Annotated[str | None, Option(help="What a new box holds, such as dog.")] = None,
+    region: Annotated[str | None, Option(help="The region to change, such as o3.")] = None,
+    name: Annotated[str | None, Option(help="What the box holds, such as dog.")] = None,
     device: Device = None,
     as_json: Json = False,
 ) -> None:
-    """Add, move or delete a box in an image."""
+    """Add, move, name or delete a box in an image."""
     _check(action, {"--box": corners, "--region": region, "--name": name})
     with cmn.Project(folder, device=device) as project:
         if corners and region:
             project.move_box(image, region, corners)
         elif corners:
             region = project.draw_box(image, corners, name)
+        elif region and name:
+            project.name_box(image, region, name)
         elif region:
             project.delete_box(image, region)
         sample = project.store.sample(image)
         stored = {each.name: each.box for each in project.store.annotations(sample.id).regions}
-    place = stored[region] if corners and region else None
+    place = stored.get(region or "") if action != "delete" else None
     at = f" is at {' '.join(f'{edge:g}' for edge in place)}" if place else " is deleted"
-    data = {"image": sample.name, "region": region, "box": place}
-    emit(as_json, data, [f"The box {region} of {sample.name}{at}."])
+    lines = [f"The box {region} of {sample.name}{at}."]
+    lines += ["Boxes are labels: they answer with --facts both or labels, and they train."]
+    emit(as_json, {"image": sample.name, "region": region, "box": place}, lines)
 
 
 def _check(action: str, options: dict[str, object]) -> None:

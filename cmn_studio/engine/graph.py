@@ -6,13 +6,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
-from cmn_studio.logic.clauses import Clause
+from cmn_studio.logic.clauses import WORD, Clause
 from cmn_studio.logic.terms import (
     Struct,
     Term,
     Var,
     arguments,
     compound,
+    indicator,
     make_list,
     split_list,
     substitute,
@@ -48,6 +49,12 @@ class Choice:
     @property
     def module(self) -> str | None:
         return str(self.call.args[0]) if self.call else None
+
+    @property
+    def words(self) -> list[Term]:
+        if not (self.call and self.clause.neural and self.clause.neural.words):
+            return []
+        return [arguments(t)[0] for t in split_list(self.call.args[1])[0] if indicator(t) == WORD]
 
     @property
     def is_geometry(self) -> bool:

@@ -15,7 +15,11 @@ REGION_NAME = re.compile(r"o[0-9]+")
 def unknown_names(situation: Situation, query: Term) -> list[str]:
     absent = sorted(regions_named(query) - set(situation.regions)) if situation.image else []
     faults = [no_region(name, situation) for name in absent]
-    return list(dict.fromkeys([*faults, *_unknown_values(situation, query)]))
+    return list(
+        dict.fromkeys(
+            [*faults, *_unknown_values(situation, query), *_broken_words(situation, query)]
+        )
+    )
 
 
 def regions_named(term: Term) -> set[str]:
@@ -49,3 +53,14 @@ def _unknown_values(situation: Situation, query: Term) -> Iterator[str]:
                 if place == neural.output and values and is_ground(given) and given not in values:
                     hint = suggestion(write(given), [write(value) for value in values])
                     yield f"{indicator(goal)[0]} has no value {write(given)}; {hint}"
+
+
+def _broken_words(situation: Situation, query: Term) -> Iterator[str]:
+    """Without quotes, ``t-shirt`` is a subtraction."""
+    program = situation.grounder.base.program
+    for goal in goals.calls(query, program.predicates):
+        for clause in program.rules.get(indicator(goal), ()):
+            words = clause.neural.words if clause.neural else ()
+            for place, given in zip(arguments(clause.heads[0]), arguments(goal), strict=False):
+                if place in words and type(given) is Struct:
+                    yield f"{write(given)} is not one word; put it in quotes: '{write(given)}'"

@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import NamedTuple
+from contextlib import suppress
+from functools import cache
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -13,6 +15,7 @@ from cmn_studio.engine.graph import Atom, Choice, Node, children, choices_in, co
 from cmn_studio.engine.inference import Inference
 from cmn_studio.engine.queries import ground
 from cmn_studio.engine.semantics import Budget
+from cmn_studio.errors import UnlearntWord
 from cmn_studio.logic.clauses import Clause, Neural
 from cmn_studio.logic.terms import Term, indicator, variables
 from cmn_studio.modules.calls import Alias, Weigher
@@ -41,6 +44,8 @@ def answer_example(
         return None
     target = posed.options[answer]
     inference = Inference([target], posed.given, budget=TRAINING_BUDGET, smooth=True)
+    if len(learnt(situation, inference.choices)) < len(inference.choices):
+        return None
     inference = situation.settle(inference)
     if inference.is_impossible:
         return None
@@ -49,6 +54,9 @@ def answer_example(
 
 def concept_example(situation: Situation, labelling: Labelling) -> Example | None:
     """None where the labels say nothing about any module's output."""
+    if any(c.neural and c.neural.words for c in situation.grounder.base.program.neural_clauses):
+        # Annotators box their own classes only, and any other word may name what they left out.
+        labelling = Labelling(labelling.truths)
     labelled = {indicator(fact)[0] for fact in labelling.truths}
     choices: list[Choice] = []
     for clause in situation.grounder.base.program.neural_clauses:
@@ -56,7 +64,7 @@ def concept_example(situation: Situation, labelling: Labelling) -> Example | Non
         if neural and neural.words:
             # It could be asked about any word, so only its labelled facts are grounded.
             facts = [fact for fact in labelling.truths if indicator(fact) == key]
-            choices += choices_of(situation, clause, facts)
+            choices += learnt(situation, choices_of(situation, clause, facts))
         elif (
             neural
             and not neural.reads_boxes_only
@@ -68,6 +76,19 @@ def concept_example(situation: Situation, labelling: Labelling) -> Example | Non
     if not roots:
         return None
     return Example(f"the labels of {situation.image}", situation, Inference(roots), False)
+
+
+def learnt(situation: Situation, choices: Sequence[Choice]) -> list[Choice]:
+    """Without those that ask a module about a word that it refuses."""
+
+    @cache
+    def knows(module: str, word: Term) -> bool:
+        embed: Any = getattr(situation.modules.get(module), "embed_words", None)
+        with suppress(UnlearntWord):
+            return embed is None or embed([str(word)]) is not None
+        return False
+
+    return [c for c in choices if all(knows(c.module or "", word) for word in c.words)]
 
 
 def one_of(choice: Choice, values: Sequence[int]) -> Node:

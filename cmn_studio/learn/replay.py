@@ -7,16 +7,18 @@ a module would otherwise call everything purple.
 import math
 import random
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import torch
+from torch import Tensor, nn
 
 from cmn_studio.engine.graph import Choice
 from cmn_studio.engine.inference import Inference
 from cmn_studio.explain.gradients import Belief
 from cmn_studio.learn.examples import Batch, Example, choices_of, module_choices, one_of
+from cmn_studio.logic import goals
 from cmn_studio.logic.clauses import Clause
-from cmn_studio.logic.terms import Term, Var, substitute
+from cmn_studio.logic.terms import Term, Var, indicator, substitute
 from cmn_studio.logic.unify import resolve, unify
 from cmn_studio.modules.situation import Situation
 
@@ -27,6 +29,7 @@ _DENIALS_PER_WORD = 200
 _MOST_DENIALS = 8000
 _SURE_DENIAL = 0.9
 _PAIR_SAMPLES = 4
+_STEADINESS = 100.0
 
 Prediction = tuple[str | None, int]
 """A module and one of its values."""
@@ -34,15 +37,11 @@ Prediction = tuple[str | None, int]
 
 @torch.no_grad()
 def replay_batches(
-    situations: Sequence[Situation],
-    chosen: Collection[str],
-    corrected: Sequence[Belief],
-    taught: Iterable[Choice],
+    situations: Sequence[Situation], chosen: Collection[str], corrected: Sequence[Belief]
 ) -> list[Batch]:
     """Each value's surest predictions, as labels.
 
     A value is left out if the ``corrected`` beliefs overturn a prediction of it that is as sure.
-    Of the words in the ``taught`` choices, some regions that they surely do not fit are kept.
     """
     overturned: defaultdict[Prediction, float] = defaultdict(float)
     for belief in corrected:
@@ -56,13 +55,52 @@ def replay_batches(
         surest = predictions[: math.ceil(SUREST_SHARE * len(predictions))]
         for _, number, choice in surest if surest[-1][0] > overturned[key] else ():
             kept[number].append((choice, key[1]))
-    for number, choice in _denials(situations, [c for c in taught if c.module in chosen]):
+    return _as_labels(situations, kept)
+
+
+@torch.no_grad()
+def denial_batches(situations: Sequence[Situation], taught: Iterable[Choice]) -> list[Batch]:
+    """For each word in the ``taught`` choices, some regions that it surely does not fit."""
+    kept: defaultdict[int, list[tuple[Choice, int]]] = defaultdict(list)
+    for number, choice in _denials(situations, taught):
         kept[number].append((choice, 1))
+    return _as_labels(situations, kept)
+
+
+def _as_labels(
+    situations: Sequence[Situation], kept: Mapping[int, Sequence[tuple[Choice, int]]]
+) -> list[Batch]:
     examples = [
         Example("replay", situations[number], Inference([one_of(c, [v]) for c, v in some]), False)
         for number, some in kept.items()
     ]
     return [Batch(examples)] if examples else []
+
+
+class _Steady(Batch):
+    """Holds each choice to what the modules say now, by cross-entropy."""
+
+    def __init__(self, examples: Sequence[Example], modules: Mapping[str, nn.Module]) -> None:
+        super().__init__(examples)
+        self._shares = _STEADINESS * super().log_likelihoods(self.weights(modules)).exp()
+
+    def log_likelihoods(self, weights: Tensor) -> Tensor:
+        return self._shares * super().log_likelihoods(weights)
+
+
+@torch.no_grad()
+def steadying_batches(situations: Sequence[Situation], chosen: Collection[str]) -> list[Batch]:
+    """For a module that every word depends on, where a small drift would change all answers."""
+    examples = []
+    for situation in situations:
+        program = situation.grounder.base.program
+        worded = (c for c in program.neural_clauses if c.neural and c.neural.words and c.body)
+        read = {indicator(g) for c in worded for g in goals.calls(c.body or "", program.predicates)}
+        clauses = (c for c in program.neural_clauses if indicator(c.heads[0]) in read)
+        choices = [c for clause in clauses for c in choices_of(situation, clause, clause.heads)]
+        if roots := [one_of(c, [v]) for c in choices if c.module in chosen for v in range(c.size)]:
+            examples.append(Example("replay", situation, Inference(roots), False))
+    return [_Steady(examples, situations[0].modules)] if examples else []
 
 
 def _predictions(

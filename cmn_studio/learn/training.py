@@ -23,7 +23,7 @@ ANCHOR = 0.5
 examples then change no more than they must, and many outweigh it."""
 REHEARSAL = 3.0
 """The weight, against corrections, of imported data and of replay, which fades in the same way."""
-_FEW_EXAMPLES = 30
+_FEW_EXAMPLES, _MANY_EXAMPLES = 30, 300
 _EVEN_CHANCE = math.log(0.5)
 
 
@@ -39,15 +39,17 @@ class Curriculum(NamedTuple):
     corrections: Sequence[Batch]
     imported: Sequence[Batch]
     replay: Sequence[Batch]
+    steadying: Sequence[Batch] = ()
+    denials: Sequence[Batch] = ()
 
     def weighted(self) -> list[tuple[float, Sequence[Batch]]]:
         """The parts that are not empty, each with the weight of its mean loss."""
         corrections, imported = _size(self.corrections), _size(self.imported)
-        weights = (
-            1.0,
-            min(REHEARSAL, imported / corrections) if corrections else 1.0,
-            REHEARSAL * min(1, _FEW_EXAMPLES / self.examples),
-        )
+        fading = REHEARSAL * min(1, _FEW_EXAMPLES / self.examples)
+        # Among many labels a denial counts as one, or a word would come to fit too much.
+        denials = max(fading, _size(self.denials) / max(self.examples, _MANY_EXAMPLES))
+        rehearsal = min(REHEARSAL, imported / corrections) if corrections else 1.0
+        weights = 1.0, rehearsal, fading, fading, denials
         return [(weight, part) for weight, part in zip(weights, self, strict=True) if part]
 
     @property

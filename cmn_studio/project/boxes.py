@@ -38,7 +38,7 @@ def overlap(a: Box, b: Box) -> float:
     return shared / (_area(a) + _area(b) - shared)
 
 
-def match_boxes(a: Sequence[Box], b: Sequence[Box], min_overlap: float = 0.3) -> dict[int, int]:
+def match_boxes(a: Sequence[Box], b: Sequence[Box], min_overlap: float = 0.45) -> dict[int, int]:
     """Pair indexes of ``a`` with indexes of ``b``, one to one, the best overlaps first."""
     pairs = [
         (-score, i, j)

@@ -23,10 +23,13 @@ from cmn_studio.project.store import Store
 OBJECT, NAME = "object", "name"
 
 
-def add_region(store: Store, sample_id: int, box: Box, word: str | None) -> str:
+def add_region(
+    store: Store, sample_id: int, box: Box, word: str | None, seen: Sequence[Region] = ()
+) -> str:
     """Store a box as an object, which ``word`` names, and return the region's own name."""
     with store.change(f"Draw a box around {word}" if word else "Draw a box") as change:
         _require_sample(change, sample_id)
+        _keep(change, sample_id, seen)
         name = _unclaimed_detection(change, sample_id, box) or _new_name(change, sample_id)
         _keep(change, sample_id, [Region(name, box)])
         _vouch_for(change, sample_id, Region(name, box))

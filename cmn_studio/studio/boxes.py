@@ -3,18 +3,33 @@
 import math
 from collections.abc import Sequence
 
+from cmn_studio.engine.questions import YES
 from cmn_studio.errors import StudioError
+from cmn_studio.logic.terms import Struct
 from cmn_studio.project import regions
 from cmn_studio.project.boxes import clipped
 from cmn_studio.project.images import load_image
 from cmn_studio.project.records import Box, Region, Sample
+from cmn_studio.studio.corrections import correct
 from cmn_studio.studio.perception import image_of
 from cmn_studio.studio.situations import Situations
+from cmn_studio.syntax.writer import write
 
 
 def draw_box(situations: Situations, sample: Sample, box: Box, name: str | None) -> str:
     word = " ".join((name or "").split()) or None
-    return regions.add_region(situations.store, sample.id, _within(sample, box), word)
+    inside, path = _within(sample, box), image_of(sample)
+    cache = any(situations.store.cache_folder.glob("*")) and situations.features
+    # Detections that the user may have seen keep their names.
+    seen = situations.of(sample, "modules")[1] if path and cache and cache.holds(path) else ()
+    return regions.add_region(situations.store, sample.id, inside, word, seen)
+
+
+def name_box(situations: Situations, sample: Sample, region: str, name: str) -> None:
+    if not (word := " ".join(name.split())):
+        raise StudioError("a box's name cannot be blank")
+    query = write(Struct(regions.NAME, (region, word)), spaced=True)
+    correct(situations, sample, query, YES, is_only_name=True)
 
 
 def move_box(situations: Situations, sample: Sample, region: str, box: Box) -> None:

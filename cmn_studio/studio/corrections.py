@@ -14,6 +14,7 @@ from cmn_studio.explain.hints import (
 from cmn_studio.modules.situation import Situation
 from cmn_studio.project import commands
 from cmn_studio.project.records import Sample
+from cmn_studio.project.regions import NAME
 from cmn_studio.studio.labels import concept_label
 from cmn_studio.studio.perception import image_of
 from cmn_studio.studio.situations import Situations
@@ -21,8 +22,10 @@ from cmn_studio.studio.situations import Situations
 _TRUTHS = {YES: YES, "true": YES, NO: NO, "false": NO}
 
 
-def correct(situations: Situations, sample: Sample, query: str, answer: str) -> str:
-    """Returns the answer as it is stored."""
+def correct(
+    situations: Situations, sample: Sample, query: str, answer: str, *, is_only_name: bool = False
+) -> str:
+    """Returns the answer as it is stored. A name that is asked for replaces the region's others."""
     if image_of(sample) and situations.features:
         situation, regions = situations.for_labels(sample)
     else:
@@ -33,6 +36,12 @@ def correct(situations: Situations, sample: Sample, query: str, answer: str) -> 
     named = regions_named(posed.grounding.goal)
     answer = read_answer(situation, posed, answer)
     label, rivals = concept_label(situations.program, query, answer) or (None, [])
+    if label and label.predicate == NAME and (is_only_name or posed.grounding.variables):
+        labels = situations.store.annotations(sample.id).labels
+        own = (NAME, label.arguments[:1], True)
+        rivals += [
+            x for x in labels if (x.predicate, x.arguments[:1], x.holds) == own and x != label
+        ]
     commands.add_correction(
         situations.store,
         sample.id,

@@ -160,7 +160,7 @@ class Project:
 
         check_semantics(semantics)
         retrieval = Retrieval(self._current(), query, facts, semantics, most=1)
-        return list(map(hit_of, retrieval.over(self.store.samples())))
+        return sorted(map(hit_of, retrieval.over(self.store.samples())), key=lambda hit: hit.order)
 
     def matches(self, query: str, image: str, *, facts: Facts = "modules") -> tuple[Match, ...]:
         """The regions that the strongest proof of the image's best answer is about."""
@@ -193,6 +193,12 @@ class Project:
         from cmn_studio.studio.boxes import move_box
 
         move_box(self._current(), self.store.sample(image), region, box)
+
+    def name_box(self, image: str, region: str, name: str) -> None:
+        """Correct what a region is called. Its earlier names go."""
+        from cmn_studio.studio.boxes import name_box
+
+        name_box(self._current(), self.store.sample(image), region, name)
 
     def delete_box(self, image: str, region: str) -> None:
         from cmn_studio.studio.boxes import delete_box

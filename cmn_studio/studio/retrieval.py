@@ -149,7 +149,8 @@ def hit_of(result: Result) -> Hit:
         return Hit(image, None, 0.0, -np.inf, result.method == EXACT, 0.0, 0.0)
     best = result.answers[0]
     name = result.options[0].term if result.variables else YES
-    return Hit(image, name, best.probability, best.rank, best.exact, best.low, best.high)
+    is_none = name == "0" and "count(" in best.term
+    return Hit(image, name, best.probability, best.rank, best.exact, best.low, best.high, is_none)
 
 
 def _inputs(group: Sequence[tuple[Sample, Perceived]]) -> dict[str, torch.Tensor]:

@@ -11,7 +11,12 @@ from torch import nn
 
 from cmn_studio.errors import MissingInput, StudioError
 from cmn_studio.learn import blame, training
-from cmn_studio.learn.replay import REPLAY_SAMPLES, replay_batches
+from cmn_studio.learn.replay import (
+    REPLAY_SAMPLES,
+    denial_batches,
+    replay_batches,
+    steadying_batches,
+)
 from cmn_studio.modules.devices import threads_for
 from cmn_studio.modules.situation import Situation
 from cmn_studio.modules.weights import dump_weights
@@ -68,8 +73,12 @@ def fine_tune(
         revised = blame.revised_beliefs(corrections or imported, modules)
         chosen = chosen or blame.suspected(blame.blame(revised, trainable)) or list(trainable)
         taught = (choice for batch in (*corrections, *imported) for choice in batch.choices)
-        replay = replay_batches(_some_training_samples(situations, data), chosen, revised, taught)
-        curriculum = training.Curriculum(corrections, imported, replay)
+        some = _some_training_samples(situations, data)
+        corrected = {example.situation.image for example in lessons.corrections}
+        steady = steadying_batches([each for each in some if each.image not in corrected], chosen)
+        replay = replay_batches(some, chosen, revised)
+        denials = denial_batches(some, (choice for choice in taught if choice.module in chosen))
+        curriculum = training.Curriculum(corrections, imported, replay, steady, denials)
         tuned = training.fine_tune(curriculum, modules, chosen, steps)
         if unmet := [example.name for example in training.unmet(corrections, tuned)]:
             notes.append(f"Still less likely than not, though corrected: {listed(unmet)}.")

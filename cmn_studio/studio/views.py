@@ -45,6 +45,13 @@ class Hit:
     exact: bool
     low: float
     high: float
+    is_none: bool = False
+    """The answer is a count of 0, which comes last however sure it is."""
+
+    @property
+    def order(self) -> tuple[bool, float]:
+        """A sort key, best first."""
+        return self.is_none, self.rank if self.is_none else -self.rank
 
 
 @dataclass(frozen=True)

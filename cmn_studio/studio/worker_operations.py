@@ -21,11 +21,11 @@ from cmn_studio.studio.worker_faults import at_its_cause
 from cmn_studio.studio.worker_messages import Begun, Call, Lane
 from cmn_studio.studio.worker_views import Catalogue, Opening, Overview
 
-_WITH_TORCH = ("correct", "draw_box", "move_box", "delete_box", "export")
+_WITH_TORCH = ("correct", "draw_box", "move_box", "name_box", "delete_box", "export")
 """The operations that load torch although their lane does not reason."""
 _ONCE_ONLY = (
     *("correct", "delete_correction", "delete_query", "keep", "undo", "redo"),
-    *("draw_box", "delete_box", "unlink"),
+    *("draw_box", "name_box", "delete_box", "unlink"),
 )
 """Edits that would act again, or fail, if they were repeated."""
 

@@ -234,3 +234,46 @@ def test_knowledge_meets_a_word_however_it_is_spelt(tmp_path):
     for word in ("helper", "'working animal'", "guide_dog"):
         assert project.ask(f"name(_, {word})", "0.png", facts="labels")[0].best == "yes"
     assert project.ask("name(_, car)", "0.png", facts="labels")[0].best == "no"
+
+
+def test_a_new_name_replaces_the_old_one_and_undo_brings_it_back(tmp_path):
+    project, _ = toy_project(tmp_path, images=1, regions=2)
+    region = project.draw_box("0.png", (0, 0, 5, 5), "dgo")
+
+    def names():
+        return [
+            a.term for a in project.ask(f"called({region}, W)", "0.png", facts="labels")[0].options
+        ]
+
+    project.name_box("0.png", region, "zebra")
+    assert names() == ["zebra"]
+    project.store.undo()
+    assert names() == ["dgo"]
+
+
+def test_drawing_a_box_renames_no_detection(tmp_path):
+    project, _ = toy_project(tmp_path, images=1, regions=3)
+    before = project.regions("0.png")
+    assert project.draw_box("0.png", (0, 0, 2, 2)) == "o3"
+    assert project.regions("0.png") == before
+
+
+def test_an_unlearnt_relation_blocks_no_other_training(tmp_path):
+    project, _ = toy_project(tmp_path, images=2, regions=2)
+    project.correct("rel(o0, juggling, o1)", "0.png", "yes")
+    project.correct("name(o0, dog)", "0.png", "yes")
+    run = project.fine_tune(steps=1)
+    assert run.examples == 1
+    assert "juggling" in run.notes[0]
+
+
+def test_a_word_with_a_hyphen_gets_a_hint(small):
+    (result,) = small[0].ask("name(_, t-shirt)", "0.png")
+    assert result.hints == ("t-shirt is not one word; put it in quotes: 't-shirt'",)
+
+
+def test_a_count_of_none_comes_last(crowded):
+    hits = crowded.retrieve("count(X, (name(X, dog), attr(X, red), attr(X, old), name(X, car)), N)")
+    nones = [hit.answer == "0" for hit in hits]
+    assert nones == sorted(nones)
+    assert any(nones)

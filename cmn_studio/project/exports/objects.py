@@ -70,8 +70,8 @@ class Objects:
         if not names:
             self.note(f"boxes without a name written as “{UNNAMED}”", sample)
         elif len(names) > 1:
-            self.note("boxes with several names written with their first", sample)
-        return names[0] if names else UNNAMED
+            self.note("boxes with several names written with their newest", sample)
+        return names[-1] if names else UNNAMED
 
 
 def _words(labels: list[Label], predicate: str) -> list[str]:

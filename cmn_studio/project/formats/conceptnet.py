@@ -24,6 +24,10 @@ _ABOUT_WORDS = (
 _FOREIGN = "lines that are not assertions in English at both ends"
 _SAME = "assertions that repeat another, or link two senses of one word"
 _EXCESS = f"assertions of {', '.join(_ABOUT_WORDS)}, to stay within the limit on facts"
+_LOOSE = (
+    "crowd-sourced is_a links such as is_a(male, animal) now widen name/2, and can make it wrong; "
+    "remove them in the concept graph, or undo"
+)
 
 
 def read(path: Path, opening: Sequence[bytes]) -> Contents | None:
@@ -33,6 +37,7 @@ def read(path: Path, opening: Sequence[bytes]) -> Contents | None:
     facts = _facts(path, first[1], left_out)
     skipped = [(reason, f"{number:,} in {path.name}") for reason, number in (+left_out).items()]
     notes = [("facts are certain, since ConceptNet's weights are no probabilities", path.name)]
+    notes += [(_LOOSE, path.name)]
     text = "".join(f"{each}.\n" for each in facts) or None
     return Contents(path, knowledge=text, skipped=skipped, notes=notes, format="ConceptNet")
 

@@ -54,7 +54,7 @@ def read(path: Path, extraction: Extraction, rate: float) -> Contents:
         return _unread(path, error.message)
     if not images:
         return _unread(path, "videos without pictures")
-    notes = [(f"videos sampled at {rate:g} frames a second, or at their own rate", path.name)]
+    notes = [(f"videos sampled at {rate:g} fps, or at their own rate", path.name)]
     return Contents(path, scenes, images=images, notes=notes, format="video")
 
 

@@ -8,12 +8,10 @@ from typing import NamedTuple
 from PySide6.QtCore import QObject, Signal
 
 from cmn_studio.explain.views import Tree
-from cmn_studio.logic.terms import Struct
 from cmn_studio.project.records import Box
 from cmn_studio.studio.views import RegionView
 from cmn_studio.studio.worker_messages import Lane
 from cmn_studio.studio.worker_views import StoredBox
-from cmn_studio.syntax.writer import write
 from cmn_studio.ui.state.inspection import Inspection
 from cmn_studio.ui.state.link import Task
 from cmn_studio.ui.state.selection import Selection
@@ -106,9 +104,7 @@ class Boxes(QObject):
 
     def name(self, region: str, word: str) -> None:
         if word and (image := self._inspection.image):
-            self._inspection.correct(
-                write(Struct("name", (region, word)), spaced=True), image, "yes"
-            )
+            self._workspace.edit("name_box", image, region, word)
 
     def delete(self) -> None:
         if name := self.selected:

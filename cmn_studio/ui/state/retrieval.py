@@ -19,8 +19,8 @@ HITS_PER_TURN = 1000
 TURN_MILLISECONDS = 15
 
 
-def _order(hit: Hit) -> tuple[float, str]:
-    return -hit.rank, hit.image
+def _order(hit: Hit) -> tuple[bool, float, str]:
+    return *hit.order, hit.image
 
 
 class Retrieval(QObject):
