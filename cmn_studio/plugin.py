@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from importlib import metadata, resources
+from importlib import import_module, metadata, resources
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Protocol
 
@@ -15,8 +15,11 @@ from cmn_studio.progress import Progress, report, track
 if TYPE_CHECKING:
     import torch
 
+    from cmn_studio.modules.cog import CogModule
+
 __all__ = [
     "Backbone",
+    "CogModule",
     "Progress",
     "Split",
     "StudioError",
@@ -132,3 +135,10 @@ def _blaming(entry: metadata.EntryPoint) -> Iterator[None]:
 def resource(*parts: str) -> Path:
     """A file or folder under ``resources/``."""
     return Path(str(resources.files("cmn_resources"))).joinpath(*parts)
+
+
+def __getattr__(name: str) -> object:
+    # Loaded on first use, since it needs torch.
+    if name != "CogModule":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return import_module("cmn_studio.modules.cog").CogModule

@@ -1,0 +1,1 @@
+"""Trains the stem and the modules on rendered scenes."""
