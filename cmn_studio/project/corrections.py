@@ -6,9 +6,10 @@ from collections.abc import Collection, Sequence
 from sqlalchemy import select
 
 from cmn_studio.errors import StudioError
-from cmn_studio.project.annotations import AnnotationWriter, atom_of, read_labels, read_regions
+from cmn_studio.project.annotations import AnnotationWriter, atom_of, read_labels
 from cmn_studio.project.history import Change
 from cmn_studio.project.records import Label, Region
+from cmn_studio.project.regions import keep_regions
 from cmn_studio.project.schema import LabelRow, QuestionRow, SampleRow
 from cmn_studio.project.store import Store
 
@@ -31,7 +32,7 @@ def add_correction(
     with store.change(f"Correct {query}") as change:
         if not change.connection.scalar(select(SampleRow.id).filter_by(id=sample_id)):
             raise StudioError("the corrected image is no longer in the project")
-        _add_new_regions(change, sample_id, regions)
+        keep_regions(change, sample_id, regions)
         added = [label] if label else []
         replaced = _remove_labels(change, sample_id, [*replaces, *added])
         _add_new_labels(change, sample_id, added)
@@ -76,14 +77,6 @@ def _hand_on(
             change.update(QuestionRow, {heir_id: {"replaced_labels": _encode(others + replaced)}})
             return True
     return False
-
-
-def _add_new_regions(change: Change, sample_id: int, regions: Sequence[Region]) -> None:
-    stored = {region.name for region in read_regions(change.connection, sample_id).values()}
-    new = {region.name: region for region in regions if region.name not in stored}
-    writer = AnnotationWriter(change)
-    writer.add_regions(sample_id, new.values())
-    writer.flush()
 
 
 def _add_new_labels(change: Change, sample_id: int, labels: Collection[Label]) -> None:

@@ -31,7 +31,7 @@ def add_region(
         _require_sample(change, sample_id)
         _keep(change, sample_id, seen)
         name = _unclaimed_detection(change, sample_id, box) or _new_name(change, sample_id)
-        _keep(change, sample_id, [Region(name, box)])
+        keep_regions(change, sample_id, [Region(name, box)])
         _vouch_for(change, sample_id, Region(name, box))
         if word:
             _set_label(change, sample_id, Label(NAME, (name, word)))
@@ -42,7 +42,7 @@ def move_region(store: Store, sample_id: int, moved: Region, seen: Sequence[Regi
     """Those ``seen`` regions whose names are new are stored, so that the names keep their sense."""
     with store.change(f"Move the box {moved.name}") as change:
         _require_sample(change, sample_id)
-        _keep(change, sample_id, seen)
+        keep_regions(change, sample_id, seen)
         _vouch_for(change, sample_id, moved)
 
 
@@ -50,7 +50,7 @@ def delete_region(store: Store, sample_id: int, name: str, seen: Sequence[Region
     """Its labels and questions go too. A detection would be found again, so it stays, denied."""
     with store.change(f"Delete the box {name}") as change:
         _require_sample(change, sample_id)
-        _keep(change, sample_id, seen)
+        keep_regions(change, sample_id, seen)
         row_id, region = _find(change, sample_id, name)
         change.delete(LabelRow, _labels_about(change, sample_id, name))
         change.delete(QuestionRow, _questions_about(change, sample_id, name))
@@ -65,9 +65,10 @@ def _require_sample(change: Change, sample_id: int) -> None:
         raise StudioError("the image is no longer in the project")
 
 
-def _keep(change: Change, sample_id: int, regions: Sequence[Region]) -> None:
+def keep_regions(change: Change, sample_id: int, regions: Sequence[Region]) -> None:
+    """Store those regions whose names are new."""
     stored = _names(change, sample_id)
-    new = (region for region in regions if region.name not in stored)
+    new = {region.name: region for region in regions if region.name not in stored}.values()
     change.insert(RegionRow, [{"sample_id": sample_id, **region_fields(each)} for each in new])
 
 
