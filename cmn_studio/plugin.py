@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from importlib import import_module, metadata, resources
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Backbone",
     "CogModule",
+    "DigitTask",
     "Progress",
     "Split",
     "StudioError",
@@ -71,6 +72,19 @@ class TourStop:
 
 
 @dataclass(frozen=True)
+class DigitTask:
+    """Makes the digits of imported idx files into samples, with one image for each of ``inputs``.
+
+    Each is asked ``query``, whose ``answer`` follows from the sample's digits.
+    """
+
+    inputs: tuple[str, ...]
+    text: str
+    query: str
+    answer: Callable[[Sequence[int]], object]
+
+
+@dataclass(frozen=True)
 class Template:
     """A kind of project, found through the entry point group ``cmn_studio.templates``."""
 
@@ -84,11 +98,17 @@ class Template:
     A module takes one tensor ``[items, size]`` of region features per argument and returns
     probabilities: ``[items, values]`` for a choice, ``[items, 1]`` for a fact.
     """
-    samples: Mapping[Split, Path] = field(default_factory=dict)
-    """Folders of images and annotations, copied into each new project and imported."""
+    samples: Mapping[Split, Path | Callable[[Path], None]] = field(default_factory=dict)
+    """Folders of images and annotations, copied into each new project and imported.
+
+    A function makes the folder that it is given.
+    """
     queries: Mapping[str, str] = field(default_factory=dict)
     """Saved queries by title. The window starts on the first."""
     tour: tuple[TourStop, ...] = ()
+    caches_features: bool = True
+    """False for a backbone that takes less time than a cache on disk would."""
+    digit_task: DigitTask | None = None
 
 
 BLANK = Template("No vocabulary and no modules: bring your own knowledge and labels")

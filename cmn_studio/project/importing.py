@@ -9,7 +9,7 @@ from typing import get_args
 from cmn_studio.collector import paused_collector
 from cmn_studio.errors import StudioError
 from cmn_studio.files import reporting
-from cmn_studio.plugin import Split
+from cmn_studio.plugin import DigitTask, Split
 from cmn_studio.progress import Progress, checkpoint, report, track
 from cmn_studio.project import layout
 from cmn_studio.project.extraction import Extraction
@@ -36,12 +36,14 @@ def import_paths(
     *,
     classes: bool | None = None,
     fps: float = FRAMES_PER_SECOND,
+    task: DigitTask | None = None,
 ) -> ImportReport:
     """Import everything or, after a ``StudioError``, nothing.
 
     ``split`` goes to each sample that the files mention, unless the user gave it one before.
     ``classes`` says whether an image's folder names its class; with None the layout decides.
     ``fps`` is how many frames to take from each second of a video.
+    ``task`` makes samples of several images from the digits of idx files.
     Before any file is read, one progress report has ``FoundImages`` as its detail, so that the
     first images can be shown from disk while the rest are checked.
     """
@@ -52,7 +54,7 @@ def import_paths(
     pictures, others = _find(named, tally)
     with Extraction(store.folder) as extraction:
         # Reading comes before the command, which keeps other writers waiting.
-        files = _read_files(Readers(extraction, fps), others, named, tally)
+        files = _read_files(Readers(extraction, fps, task, split), others, named, tally)
         extracted = [image for file in files for image in file.images]
         images = _read_images([*pictures, *_beside(files, pictures, tally)], tally)
         files += folders.read([image.path for image in images], files, named, classes)
@@ -79,7 +81,9 @@ def _find(named: Iterable[Path], tally: Tally) -> tuple[list[Path], list[Path]]:
 
 def _beside(files: Sequence[Contents], pictures: Sequence[Path], tally: Tally) -> list[Path]:
     """Images that readers found next to their annotations, and that the user did not name."""
-    found = (scene.file for file in files if not file.images for scene in file.scenes)
+    annotations = [file for file in files if not file.images]
+    found = [scene.file for file in annotations for scene in file.scenes]
+    found += [part.file for file in annotations for each in file.samples for part in each.parts]
     known = set(pictures)
     paths = [path for path in dict.fromkeys(found) if path and path not in known]
     for path in paths:

@@ -37,6 +37,11 @@ class Sample:
     split: Split | None
     inputs: tuple[Input, ...]
 
+    @property
+    def has_parts(self) -> bool:
+        """Whether it has several images, and so its boxes are in pixels of their sheet."""
+        return len(self.inputs) > 1
+
 
 @dataclass(frozen=True, slots=True)
 class Region:

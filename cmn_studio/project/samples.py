@@ -30,7 +30,7 @@ def read_samples(connection: Connection, folder: Path, *where: ColumnElement[boo
     with paused_collector():
         rows: Any = connection.execute(statement).all()
         for id_, name, split, role, relative, absolute, hash_, width, height, assumed in rows:
-            path = relative and locate(relative, absolute)
+            path = absolute and locate(relative, absolute)
             image = Input(role, path, hash_, width and (width, height), bool(assumed))
             earlier = samples.pop().inputs if samples and samples[-1].id == id_ else ()
             samples.append(Sample(id_, name, split, (*earlier, image)))

@@ -48,6 +48,7 @@ class SampleRow(Content):
 class InputRow(Content):
     """Until the file is imported, only ``file_name`` is known, and perhaps the size.
 
+    An awaited image, if one of several, keeps its name, with folders, as ``relative_path``.
     Boxes given as fractions of an image of unknown size are kept in pixels of an assumed one.
     """
 

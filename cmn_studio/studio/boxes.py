@@ -11,14 +11,15 @@ from cmn_studio.project.boxes import clipped
 from cmn_studio.project.images import load_image
 from cmn_studio.project.records import Box, Region, Sample
 from cmn_studio.studio.corrections import correct
-from cmn_studio.studio.perception import image_of
+from cmn_studio.studio.perception import has_images
 from cmn_studio.studio.situations import Situations
 from cmn_studio.syntax.writer import write
 
 
 def draw_box(situations: Situations, sample: Sample, box: Box, name: str | None) -> str:
+    _check_single(sample)
     word = " ".join((name or "").split()) or None
-    inside, path = _within(sample, box), image_of(sample)
+    inside, path = _within(sample, box), has_images(sample) and sample.inputs[0].path
     cache = any(situations.store.cache_folder.glob("*")) and situations.features
     # Detections that the user may have seen keep their names.
     seen = situations.of(sample, "modules")[1] if path and cache and cache.holds(path) else ()
@@ -33,12 +34,19 @@ def name_box(situations: Situations, sample: Sample, region: str, name: str) -> 
 
 
 def move_box(situations: Situations, sample: Sample, region: str, box: Box) -> None:
+    _check_single(sample)
     moved = Region(region, _within(sample, box))
     regions.move_region(situations.store, sample.id, moved, _seen(situations, sample, region))
 
 
 def delete_box(situations: Situations, sample: Sample, region: str) -> None:
+    _check_single(sample)
     regions.delete_region(situations.store, sample.id, region, _seen(situations, sample, region))
+
+
+def _check_single(sample: Sample) -> None:
+    if sample.has_parts:
+        raise StudioError(f"{sample.name} has several images, so its boxes cannot be edited")
 
 
 def _seen(situations: Situations, sample: Sample, region: str) -> Sequence[Region]:
@@ -62,6 +70,6 @@ def _within(sample: Sample, box: Box) -> Box:
 def _size(sample: Sample) -> tuple[int, int]:
     if size := sample.inputs[0].size:
         return size
-    if path := image_of(sample):
+    if (path := sample.inputs[0].path) and path.is_file():
         return load_image(path).size
     raise StudioError(f"the image {sample.name} is missing: import it before editing its boxes")

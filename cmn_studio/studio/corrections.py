@@ -16,7 +16,7 @@ from cmn_studio.project import commands
 from cmn_studio.project.records import Sample
 from cmn_studio.project.regions import NAME
 from cmn_studio.studio.labels import concept_label
-from cmn_studio.studio.perception import image_of
+from cmn_studio.studio.perception import has_images
 from cmn_studio.studio.situations import Situations
 
 _TRUTHS = {YES: YES, "true": YES, NO: NO, "false": NO}
@@ -26,7 +26,7 @@ def correct(
     situations: Situations, sample: Sample, query: str, answer: str, *, is_only_name: bool = False
 ) -> str:
     """Returns the answer as it is stored. A name that is asked for replaces the region's others."""
-    if image_of(sample) and situations.features:
+    if has_images(sample) and situations.features:
         situation, regions = situations.for_labels(sample)
     else:
         situation, regions = situations.of(sample, "labels")

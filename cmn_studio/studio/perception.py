@@ -1,10 +1,11 @@
 """The regions of a sample as the backbone sees them, under names that last."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import count
+from itertools import accumulate, count
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -13,12 +14,19 @@ from PIL import Image
 from torch import Tensor
 
 from cmn_studio.errors import MissingInput, StudioError
+from cmn_studio.logic.terms import Struct, Term
 from cmn_studio.modules.features import FeatureCache, Perceived
 from cmn_studio.modules.situation import BOXES_INPUT, REGIONS_INPUT
 from cmn_studio.progress import track
 from cmn_studio.project.boxes import match_boxes
 from cmn_studio.project.images import load_image
-from cmn_studio.project.records import Box, Region, Sample
+from cmn_studio.project.records import Box, Input, Region, Sample, Size
+from cmn_studio.project.sheets import cells, sheet_size
+
+Named = tuple[tuple[Term, str], ...]
+Shown = tuple[tuple[str, int], ...]
+
+_INDEXED = re.compile(r"(\w+)\(([0-9]{1,9}(?:, ?[0-9]{1,9})*)\)")
 
 
 class Seen(NamedTuple):
@@ -26,28 +34,43 @@ class Seen(NamedTuple):
 
     regions: tuple[Region, ...] = ()
     features: Tensor | None = None
+    named: Named = ()
+
+
+class Sight(NamedTuple):
+    """Detections in a sample's sheet: input by input, and in each from left to right.
+
+    ``shown`` has the name and the row of each input, of several, that is exactly one region.
+    """
+
+    boxes: NDArray[np.float32]
+    features: NDArray[Any]
+    shown: Shown = ()
 
 
 def see(cache: FeatureCache, sample: Sample, stored: Sequence[Region], *, missed: bool) -> Seen:
     """The detected regions, and with ``missed`` also the stored ones that were not detected."""
     found = perceive(cache, sample)
-    order = left_to_right(found.boxes)
-    boxes: list[Box] = [tuple(box) for box in found.boxes[order].tolist()]
+    boxes: list[Box] = [tuple(box) for box in found.boxes.tolist()]
     names = lasting_names(boxes, stored)
     regions = [Region(name, box, detected=True) for name, box in zip(names, boxes, strict=True)]
-    features = found.features[order]
-    if missed and (rest := [region for region in stored if region.name not in names]):
+    features, rest = found.features, [region for region in stored if region.name not in names]
+    if missed and rest and not sample.has_parts:
         regions += rest
-        features = np.concatenate(
-            [features, perceive(cache, sample, [r.box for r in rest]).features]
-        )
+        given = _perceive(cache, sample, sample.inputs[0], [region.box for region in rest])
+        features = np.concatenate([features, given.features])
     rows = sorted(range(len(regions)), key=lambda row: (len(regions[row].name), regions[row].name))
     sorted_features = torch.from_numpy(features[rows]) if rows else None
-    return Seen(tuple(regions[row] for row in rows), sorted_features)
+    return Seen(tuple(regions[row] for row in rows), sorted_features, named(found.shown, names))
 
 
-def left_to_right(boxes: NDArray[np.float32]) -> NDArray[np.intp]:
-    return np.argsort(boxes[..., 0] + boxes[..., 2], kind="stable")
+def named(shown: Shown, regions: Sequence[str]) -> Named:
+    return tuple((_input_term(name), regions[row]) for name, row in shown)
+
+
+def _input_term(name: str) -> Term:
+    indexed = _INDEXED.fullmatch(name)
+    return Struct(indexed[1], tuple(map(int, indexed[2].split(",")))) if indexed else name
 
 
 def lasting_names(detected: Sequence[Box], stored: Sequence[Region]) -> list[str]:
@@ -76,25 +99,79 @@ def inputs_of(sample: Sample, seen: Seen) -> dict[str, Tensor]:
 
 def with_size(boxes: Tensor, samples: Sequence[Sample]) -> Tensor:
     """Boxes ``[samples, regions, 4]`` with two more columns. An unknown size is their extent."""
-    sizes = torch.tensor([sample.inputs[0].size or (0, 0) for sample in samples]).to(boxes)
+    sizes = torch.tensor([_size_of(sample) for sample in samples]).to(boxes)
     sizes = torch.where(sizes > 0, sizes, boxes[..., 2:].amax(dim=1) if boxes.numel() else 0)
     return torch.cat([boxes, sizes[:, None].expand(-1, boxes.shape[1], -1)], dim=2)
 
 
-def image_of(sample: Sample) -> Path | None:
-    path = sample.inputs[0].path
-    return path if path and path.is_file() else None
+def _size_of(sample: Sample) -> Size:
+    return sheet_size(_sizes(sample)) if sample.has_parts else _sizes(sample)[0]
 
 
-def perceive(cache: FeatureCache, sample: Sample, boxes: Sequence[Box] | None = None) -> Perceived:
-    if (path := image_of(sample)) is None:
+def _sizes(sample: Sample) -> list[Size]:
+    return [each.size or (0, 0) for each in sample.inputs]
+
+
+def has_images(sample: Sample) -> bool:
+    return all(each.path and each.path.is_file() for each in sample.inputs)
+
+
+def perceive(cache: FeatureCache, sample: Sample) -> Sight:
+    return _together(sample, [_perceive(cache, sample, each) for each in sample.inputs])
+
+
+def recall(cache: FeatureCache, sample: Sample) -> Sight | None:
+    """What ``perceive`` gives, if it is to be had at once."""
+    parts = [part for each in sample.inputs if each.path and (part := cache.recall(each.path))]
+    return _together(sample, parts) if len(parts) == len(sample.inputs) else None
+
+
+def _perceive(
+    cache: FeatureCache, sample: Sample, image: Input, boxes: Sequence[Box] | None = None
+) -> Perceived:
+    if not (image.path and image.path.is_file()):
+        name = f"{image.name} of {sample.name}" if sample.has_parts else sample.name
         raise MissingInput(
-            f"the image {sample.name} is missing: import it, or take the facts from its labels"
+            f"the image {name} is missing: import it, or take the facts from its labels"
         )
     try:
-        return cache.perceive(path, boxes)
+        return cache.perceive(image.path, boxes)
     except OSError as error:
-        raise MissingInput(f"cannot read {path}: {error.strerror or error}") from None
+        raise MissingInput(f"cannot read {image.path}: {error.strerror or error}") from None
+
+
+def _together(sample: Sample, parts: Sequence[Perceived]) -> Sight:
+    parts = list(map(_left_to_right, parts))
+    if not sample.has_parts:
+        return Sight(*parts[0])
+    counts = [len(part.boxes) for part in parts]
+    corners = np.array([cell[:2] * 2 for cell in cells(_sizes(sample))], np.float32)
+    boxes, features = map(np.concatenate, zip(*parts, strict=True))
+    ends = zip(sample.inputs, counts, accumulate(counts), strict=True)
+    shown = tuple((each.name, end - 1) for each, found, end in ends if found == 1)
+    return Sight(boxes + corners.repeat(counts, axis=0), features, shown)
+
+
+def _left_to_right(found: Perceived) -> Perceived:
+    if len(found.boxes) < 2:
+        return found
+    order = np.argsort(found.boxes[:, 0] + found.boxes[:, 2], kind="stable")
+    return Perceived(found.boxes[order], found.features[order])
+
+
+class Uncached(FeatureCache):
+    """For a backbone that takes less time than a cache would."""
+
+    def recall(self, image: Path) -> Perceived | None:
+        with suppress(MissingInput):
+            return self.perceive(image)
+        return None
+
+    def holds(self, image: Path) -> bool:
+        return True
+
+    def perceive(self, image: Path, boxes: Sequence[Sequence[float]] | None = None) -> Perceived:
+        return self._run_backbone(image, boxes)
 
 
 def readable_image(path: Path) -> Image.Image:
@@ -109,7 +186,8 @@ def unperceived(cache: FeatureCache, samples: Sequence[Sample]) -> list[Sample]:
     found = []
     for sample in samples:
         with suppress(OSError):
-            if (path := sample.inputs[0].path) and not cache.holds(path):
+            paths = [each.path for each in sample.inputs if each.path]
+            if len(paths) == len(sample.inputs) and not all(map(cache.holds, paths)):
                 found.append(sample)
     return found
 

@@ -99,7 +99,8 @@ class Project:
 
         ``classes`` says whether folders name classes. ``fps`` is the rate of frames to take.
         """
-        return import_paths(self.store, map(Path, paths), split, classes=classes, fps=fps)
+        files, task = map(Path, paths), self.template.digit_task
+        return import_paths(self.store, files, split, classes=classes, fps=fps, task=task)
 
     def vocabulary(self) -> list[Predicate]:
         known = vocabulary(self._knowledge.readable_part({})[0])
@@ -377,6 +378,9 @@ def _populate(store: Store, template: Template) -> None:
     for split, folder in template.samples.items():
         copy = store.folder / "images" / split
         with reporting("write", copy):
-            shutil.copytree(folder, copy, copy_function=shutil.copyfile)
+            if callable(folder):
+                folder(copy)
+            else:
+                shutil.copytree(folder, copy, copy_function=shutil.copyfile)
         import_paths(store, [copy], split)
     store.clear_history()

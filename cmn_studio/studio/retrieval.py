@@ -19,11 +19,11 @@ from cmn_studio.explain.hints import regions_named, unknown_names
 from cmn_studio.explain.views import Result
 from cmn_studio.logic.terms import Term
 from cmn_studio.modules.devices import threads_for
-from cmn_studio.modules.features import FeatureCache, Perceived
+from cmn_studio.modules.features import FeatureCache
 from cmn_studio.modules.situation import BOXES_INPUT, REGIONS_INPUT, region_weigher
 from cmn_studio.progress import Progress, report
 from cmn_studio.project.records import Region, Sample
-from cmn_studio.studio.perception import lasting_names, left_to_right, perceive, with_size
+from cmn_studio.studio.perception import Sight, lasting_names, perceive, recall, with_size
 from cmn_studio.studio.situations import Situations
 from cmn_studio.studio.views import Facts, Hit
 from cmn_studio.syntax.notations import read_query
@@ -99,15 +99,15 @@ class Retrieval:
     ) -> list[Result]:
         alike = defaultdict(list)
         for sample in samples:
-            if (path := sample.inputs[0].path) and (found := cache.recall(path)):
-                alike[len(found.boxes)].append((sample, found))
+            if found := recall(cache, sample):
+                alike[len(found.boxes), found.shown].append((sample, found))
             else:
                 uncached.append(sample)
         return [result for group in alike.values() for result in self._ask_alike(group)]
 
     @torch.no_grad()
-    def _ask_alike(self, group: Sequence[tuple[Sample, Perceived]]) -> list[Result]:
-        situation = self._situations.of_regions(len(group[0][1].boxes))
+    def _ask_alike(self, group: Sequence[tuple[Sample, Sight]]) -> list[Result]:
+        situation = self._situations.of_regions(len(group[0][1].boxes), group[0][1].shown)
         posed = situation.pose(self._query)
         inference = posed.inference(self._semantics, brief_budget(self._semantics))
         if len(group) > (size := max(_WEIGHTS_AT_ONCE // (len(inference.choices) + 1), 1)):
@@ -153,10 +153,10 @@ def hit_of(result: Result) -> Hit:
     return Hit(image, name, best.probability, best.rank, best.exact, best.low, best.high, is_none)
 
 
-def _inputs(group: Sequence[tuple[Sample, Perceived]]) -> dict[str, torch.Tensor]:
-    boxes, features = (np.stack(part) for part in zip(*(found for _, found in group), strict=True))
-    rows = np.arange(len(group))[:, None], left_to_right(boxes)
+def _inputs(group: Sequence[tuple[Sample, Sight]]) -> dict[str, torch.Tensor]:
+    boxes = np.stack([found.boxes for _, found in group])
+    features = np.stack([found.features for _, found in group])
     return {
-        BOXES_INPUT: with_size(torch.from_numpy(boxes[rows]), [sample for sample, _ in group]),
-        REGIONS_INPUT: torch.from_numpy(features[rows]).float(),
+        BOXES_INPUT: with_size(torch.from_numpy(boxes), [sample for sample, _ in group]),
+        REGIONS_INPUT: torch.from_numpy(features).float(),
     }

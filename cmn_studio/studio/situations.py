@@ -25,7 +25,16 @@ from cmn_studio.project.records import Annotations, Region, Sample
 from cmn_studio.project.store import Store
 from cmn_studio.studio.knowledge import Knowledge
 from cmn_studio.studio.labels import OBJECT, plainly_spelt, term_of
-from cmn_studio.studio.perception import Seen, image_of, inputs_of, readable_image, see
+from cmn_studio.studio.perception import (
+    Seen,
+    Shown,
+    Uncached,
+    has_images,
+    inputs_of,
+    named,
+    readable_image,
+    see,
+)
 from cmn_studio.studio.views import FACTS, Facts
 
 _KEPT_STEPS = 1_500_000
@@ -97,7 +106,8 @@ class Situations:
         if self._template.load_backbone is None:
             return None
         backbone = self._template.load_backbone()
-        return FeatureCache(backbone, self.store.cache_folder, self.device, readable_image)
+        kind = FeatureCache if self._template.caches_features else Uncached
+        return kind(backbone, self.store.cache_folder, self.device, readable_image)
 
     def of(self, sample: Sample | None, facts: Facts) -> tuple[Situation, tuple[Region, ...]]:
         if facts not in FACTS:
@@ -105,7 +115,7 @@ class Situations:
         if sample is None:
             return self._situation(None, self._with_modules, Seen()), ()
         notes = self.store.annotations(sample.id)
-        if facts == "labels" or (facts == "both" and not (image_of(sample) and self.features)):
+        if facts == "labels" or (facts == "both" and not (has_images(sample) and self.features)):
             regions, known = self._labelled(notes)
             situation = self._situation(sample, self._with_modules.symbolic, Seen(regions), known)
             if OBJECT not in notes.complete:
@@ -127,10 +137,11 @@ class Situations:
         situation = self._situation(sample, self._with_modules, seen, known, self.labelling(notes))
         return situation, seen.regions
 
-    def of_regions(self, count: int) -> Situation:
+    def of_regions(self, count: int, shown: Shown = ()) -> Situation:
         """What all images with so many regions, named from left to right, have in common."""
         regions = tuple(Region(f"o{number}", (0, 0, 0, 0)) for number in range(count))
-        return self._situation(None, self._with_modules, Seen(regions))
+        seen = Seen(regions, named=named(shown, [region.name for region in regions]))
+        return self._situation(None, self._with_modules, seen)
 
     def for_labels(self, sample: Sample) -> tuple[Situation, tuple[Region, ...]]:
         """What the modules alone make of all regions, labelled or detected."""
@@ -157,7 +168,9 @@ class Situations:
         image = sample.name if sample else None
         labelling = labelling or Labelling()
         inputs = inputs_of(sample, seen) if sample else {}
-        return Situation(image, grounder, posed, names, inputs, modules, self.device, labelling)
+        return Situation(
+            image, grounder, posed, names, inputs, modules, self.device, labelling, named=seen.named
+        )
 
     def _labelled(self, notes: Annotations) -> tuple[tuple[Region, ...], tuple[Term, ...]]:
         """The regions that people have vouched for, and the facts that labels give of them."""

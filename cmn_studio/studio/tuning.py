@@ -93,6 +93,9 @@ def fine_tune(
 
 def _held_out_notes(data: Supervision) -> Iterator[str]:
     unused = Counter(data.samples[q.sample_id].split for q in data.held_out if q.is_correction)
+    if data.leaking:
+        names = listed([sample.name for sample in data.leaking])
+        yield f"Left out, for sharing an image with a held-out sample: {names}."
     if unused["test"]:
         yield f"Held out, as test images never train: {counted(unused['test'], 'correction')}."
     if unused["val"]:

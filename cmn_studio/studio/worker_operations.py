@@ -19,7 +19,7 @@ from cmn_studio.studio.knowledge_files import LONGEST_EDITED, Unsent, stamps
 from cmn_studio.studio.project import Project
 from cmn_studio.studio.worker_faults import at_its_cause
 from cmn_studio.studio.worker_messages import Begun, Call, Lane
-from cmn_studio.studio.worker_views import Catalogue, Opening, Overview
+from cmn_studio.studio.worker_views import Catalogue, Opening, Overview, source_of
 
 _WITH_TORCH = ("correct", "draw_box", "move_box", "name_box", "delete_box", "export")
 """The operations that load torch although their lane does not reason."""
@@ -139,12 +139,11 @@ def _editable_texts(folder: Path) -> dict[str, str]:
 
 def catalogue(store: Store) -> Catalogue:
     samples = store.samples()
-    paths = (sample.inputs[0].path for sample in samples)
     return Catalogue(
         tuple(sample.id for sample in samples),
         tuple(sample.name for sample in samples),
         tuple(sample.split for sample in samples),
-        tuple(str(path) if path else None for path in paths),
+        tuple(map(source_of, samples)),
     )
 
 

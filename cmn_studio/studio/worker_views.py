@@ -5,7 +5,17 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from cmn_studio.plugin import Split, TourStop
-from cmn_studio.project.records import Box, WeightsVersion
+from cmn_studio.project.records import Box, Sample, WeightsVersion
+
+Source = str | tuple[str, ...]
+"""The path of an image, or the paths of those that make one sheet."""
+
+
+def source_of(sample: Sample) -> Source | None:
+    paths = tuple(str(each.path) for each in sample.inputs if each.path)
+    if len(paths) < len(sample.inputs):
+        return None
+    return paths if sample.has_parts else paths[0]
 
 
 @dataclass(frozen=True)
@@ -15,8 +25,8 @@ class Catalogue:
     ids: tuple[int, ...] = ()
     names: tuple[str, ...] = ()
     splits: tuple[Split | None, ...] = ()
-    paths: tuple[str | None, ...] = ()
-    """Of each sample's first image; None where only its annotations were imported."""
+    paths: tuple[Source | None, ...] = ()
+    """None where a sample's annotations were imported, and an image was not."""
 
 
 @dataclass(frozen=True)

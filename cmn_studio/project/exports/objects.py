@@ -34,9 +34,18 @@ class Objects:
         self._notes: dict[str, list[str]] = defaultdict(list)
         if not (samples := store.samples()):
             raise StudioError("the project has no images to export")
+        if all(sample.has_parts for sample in samples):
+            raise StudioError(
+                "this format has boxes in one image, but each of the project's samples has "
+                "several; the format samples writes those"
+            )
+        for sample in samples:
+            if sample.has_parts:
+                self.note("samples of several images left out", sample)
         self.pictures = [
             self._picture(sample, store.annotations(sample.id))
             for sample in track(samples, "Collecting boxes")
+            if not sample.has_parts
         ]
         self.names = sorted({shape.names[0] for p in self.pictures for shape in p.shapes})
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from cmn_studio.plugin import Split
 from cmn_studio.project.records import Label, Region, Size
@@ -48,6 +49,23 @@ class QuestionEntry:
     is_correction: bool = False
 
 
+class Part(NamedTuple):
+    """One input of a sample. ``image`` and ``file`` are as in a ``SceneEntry``."""
+
+    name: str
+    image: str
+    file: Path | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class SampleEntry:
+    """A sample of several images. The file's scenes and questions know it by ``name``."""
+
+    name: str
+    split: Split | None
+    parts: Sequence[Part]
+
+
 @dataclass(frozen=True, slots=True)
 class Contents:
     """All that one file holds, unless it is an image. ``knowledge`` is checked ProbLog text.
@@ -65,3 +83,4 @@ class Contents:
     notes: Sequence[tuple[str, str]] = ()
     format: str = ""
     images: Sequence[ImageEntry] = ()
+    samples: Sequence[SampleEntry] = ()

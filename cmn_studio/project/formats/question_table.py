@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 from cmn_studio.errors import StudioError
@@ -13,7 +14,7 @@ from cmn_studio.project.formats.entries import Contents, QuestionEntry
 from cmn_studio.project.formats.table_rows import Row
 from cmn_studio.syntax.notations import read_query
 
-_TITLES = {
+TITLES = {
     "image": ("image", "imagefilename", "imagefile", "imagename", "imagepath", "filename", "file",
               "path", "photo", "picture", "img", "imageid", "images"),
     "text": ("question", "questiontext", "questions", "text"),
@@ -31,8 +32,8 @@ _WHOLE_NUMBER = re.compile(r"([0-9]+)[.,]00?")
 
 def read(path: Path, first: Sequence[Row]) -> Contents | None:
     """``first`` has the table's opening rows."""
-    for header in table_rows.possible_headers(first, _TITLES):
-        columns = table_rows.columns_of(header, _TITLES)
+    for header in table_rows.possible_headers(first, TITLES):
+        columns = table_rows.columns_of(header, TITLES)
         if columns.keys() & {"text", "query"} and columns.keys() & {"image", "answer"}:
             return _read_under(path, header, columns)
     return None
@@ -44,30 +45,35 @@ def _read_under(path: Path, header: Row, columns: Mapping[str, int]) -> Contents
     questions, skipped = [], table_rows.unused_columns(header, columns)
     for row in track(table_rows.rows_under(path, header), f"Reading {path.name}"):
         table_rows.check_width(path, row, len(header.cells))
-        cells = {role: row.cell(columns.get(role)) for role in _TITLES}
+        cells = {role: row.cell(columns.get(role)) for role in TITLES}
         if not (cells["text"] or cells["query"]):
             skipped.append(("rows with no question", f"{path.name}:{row.line}"))
         else:
             try:
-                questions.append(_question(**cells))
+                questions.append(question_of(**cells))
             except StudioError as error:
                 raise table_rows.fault(path, row, str(error)) from None
     return Contents(path, questions=questions, skipped=skipped, format="CSV questions")
 
 
-def _question(image: str, text: str, query: str, answer: str, split: str) -> QuestionEntry:
+def question_of(image: str, text: str, query: str, answer: str, split: str) -> QuestionEntry:
     if not image:
         raise StudioError("this question names no image")
-    if split and split.lower() not in _SPLITS:
-        raise StudioError(f"a split is train, val or test, not {split!r}")
     if query:
         _check(query)
     # A spreadsheet may give a count decimals.
     count = _WHOLE_NUMBER.fullmatch(answer)
     usual = usual_answer(count[1] if count else answer)
-    return QuestionEntry(image, _SPLITS.get(split.lower()), text, query or None, usual)
+    return QuestionEntry(image, split_of(split), text, query or None, usual)
 
 
+def split_of(cell: str) -> Split | None:
+    if cell and cell.lower() not in _SPLITS:
+        raise StudioError(f"a split is train, val or test, not {cell!r}")
+    return _SPLITS.get(cell.lower())
+
+
+@lru_cache(maxsize=64)
 def _check(query: str) -> None:
     try:
         read_query(query)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from cmn_studio.files import read_text
+from cmn_studio.plugin import DigitTask, Split
 from cmn_studio.project.extraction import Extraction
 from cmn_studio.project.formats import (
     clevr_questions,
@@ -29,15 +30,22 @@ from cmn_studio.syntax.notations import SUFFIXES, read_clauses
 
 KNOWN_KINDS = (
     "images, videos, COCO, Pascal VOC, YOLO, LabelMe, CVAT, Label Studio, MNIST idx, "
-    "CLEVR and GQA scenes and questions, tables of questions or triples, ConceptNet and Prolog"
+    "CLEVR and GQA scenes and questions, tables of samples, questions or triples, "
+    "ConceptNet and Prolog"
 )
 
 
 class Readers:
     """For one import."""
 
-    def __init__(self, extraction: Extraction, fps: float) -> None:
-        self._extraction = extraction
+    def __init__(
+        self,
+        extraction: Extraction,
+        fps: float,
+        task: DigitTask | None = None,
+        split: Split | None = None,
+    ) -> None:
+        self._read_idx = partial(idx.read, extraction=extraction, task=task, user_split=split)
         self._json_readers: tuple[Callable[[Path, Any], Contents | None], ...] = (
             coco.read,
             partial(labelme.read, extraction=extraction),
@@ -63,7 +71,7 @@ class Readers:
         A folder has text files of every sort, so only one that the user ``named`` may be a table.
         """
         if idx.FILE_NAME.fullmatch(path.name):
-            return idx.read(path, self._extraction)
+            return self._read_idx(path)
         suffix = "".join(path.suffixes[-2 if path.suffix.lower() == ".gz" else -1 :]).lower()
         contents = reader(path) if (reader := self._by_suffix.get(suffix)) else None
         return contents or (tables.read(path) if named and suffix == ".txt" else None)

@@ -1,9 +1,9 @@
-"""Reads a CSV or TSV file as a ConceptNet dump, as questions, or as triples."""
+"""Reads a CSV or TSV file as a ConceptNet dump, as samples, as questions, or as triples."""
 
 from itertools import islice
 from pathlib import Path
 
-from cmn_studio.project.formats import conceptnet, question_table, triples
+from cmn_studio.project.formats import conceptnet, question_table, sample_table, triples
 from cmn_studio.project.formats.entries import Contents
 from cmn_studio.project.formats.table_rows import OPENING_LINES, opening, read_rows
 
@@ -18,7 +18,8 @@ def read(path: Path) -> Contents | None:
     if path.suffix.lower() == _TEXT_SUFFIX and not _is_tabbed(lines):
         return None
     first = list(islice(read_rows(path), OPENING_LINES))
-    return question_table.read(path, first) or triples.read(path, first)
+    readers = sample_table.read, question_table.read, triples.read
+    return next(filter(None, (read(path, first) for read in readers)), None)
 
 
 def _is_tabbed(lines: list[bytes]) -> bool:

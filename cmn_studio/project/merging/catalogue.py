@@ -2,52 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain, count
 from pathlib import Path
-from typing import Any
-
-from sqlalchemy import select
 
 from cmn_studio.errors import StudioError
 from cmn_studio.plugin import Split
 from cmn_studio.project import naming
-from cmn_studio.project.formats.entries import ImageEntry
+from cmn_studio.project.formats.entries import ImageEntry, SampleEntry
 from cmn_studio.project.history import Change, Fields
 from cmn_studio.project.images import split_suffix
+from cmn_studio.project.merging.drafts import Draft, Parts, stored_drafts, whole_size
 from cmn_studio.project.merging.namesakes import Namesakes, Nearest
 from cmn_studio.project.merging.tally import Tally
-from cmn_studio.project.records import Size
 from cmn_studio.project.schema import InputRow, SampleRow
 
 _INPUT_NAME = "image"
-
-
-@dataclass(eq=False, slots=True)
-class Draft:
-    """A sample and its image during an import. The ids are 0 until it has been saved."""
-
-    name: str
-    path: Path | None = None
-    content_hash: str | None = None
-    split: str | None = None
-    split_by_user: bool = False
-    sample_id: int = 0
-    input_id: int = 0
-    size: Size | None = None
-    size_is_assumed: bool = False
-    stored_size: tuple[Size, bool] | None = None
-    """The size that the stored boxes are in, and whether it was assumed."""
-    location: str = field(init=False)
-    file_name: str = field(init=False)
-
-    def __post_init__(self) -> None:
-        self.locate()
-
-    def locate(self) -> None:
-        """Catch up with a new ``path`` or ``name``."""
-        self.location = self.path.as_posix() if self.path else self.name
-        self.file_name = naming.name_parts(self.path.name if self.path else self.name)[-1]
 
 
 class Catalogue:
@@ -64,9 +34,13 @@ class Catalogue:
         self._by_path: dict[Path, Draft] = {}
         self._copies: list[tuple[Draft, str]] = []
         self._resolved: dict[tuple[str, Path], Draft] = {}
+        self._unsaved_parts: list[Draft] = []
         self._nearest: dict[str, Nearest[Draft]] = {}
-        for draft in _stored_drafts(change, self._locator):
+        images, wholes = stored_drafts(change, self._locator)
+        for draft in images:
             self._by_file_name[draft.file_name][draft] = None
+        self._by_parts = {whole.parts: whole for whole in wholes}
+        self._wholes = {whole.name: whole for whole in wholes}
 
     def __iter__(self) -> Iterator[Draft]:
         return (draft for group in self._by_file_name.values() for draft in group)
@@ -98,32 +72,74 @@ class Catalogue:
 
         Place the imported images first.
         """
+        if not file and (reference, source) not in self._resolved and reference in self._wholes:
+            self._touch(draft := self._wholes[reference])
+        else:
+            draft = self._image(reference, source, file)
+        draft.split, draft.is_described = draft.split or split, True
+        return draft
+
+    def assemble(self, entry: SampleEntry, source: Path) -> None:
+        """Find or make the sample of these images, which ``resolve`` then knows by its name."""
+        parts = tuple((name, self._image(image, source, file)) for name, image, file in entry.parts)
+        whole = self._by_parts.get(parts) or self._new_whole(entry.name, parts)
+        self._touch(whole)
+        whole.split, whole.size = whole.split or entry.split, whole_size(parts)
+        self._resolved[entry.name, source] = whole
+
+    def _new_whole(self, wanted: str, parts: Parts) -> Draft:
+        """It takes the place of a sample that questions have named, and that has no image."""
+        for name in chain([wanted], (f"{wanted}-{number}" for number in count(2))):
+            alike = self._by_file_name.get(naming.name_parts(name)[-1], {})
+            holder = next((draft for draft in alike if draft.name == name), None)
+            if name not in self._wholes and not (holder and (holder.path or holder.is_part)):
+                break
+        if holder:
+            del alike[holder]
+            self._change.delete(InputRow, [holder.input_id])
+        whole = self._wholes[name] = self._by_parts[parts] = holder or Draft(name)
+        whole.parts = parts
+        self._unsaved_parts.append(whole)
+        for _, part in parts:
+            part.is_part = True
+        return whole
+
+    def _image(self, reference: str, source: Path, file: Path | None) -> Draft:
         draft = self._by_path.get(file) if file else self._resolved.get((reference, source))
         if draft is None:
             name = file.as_posix() if file else reference
             draft = self._find(name, source) or self._await(reference)
             self._resolved[reference, source] = draft
             self._touch(draft)
-        draft.split = draft.split or split
         return draft
 
     def save(self) -> None:
-        """Write the samples, after which each draft has its ids."""
+        """Write the samples, after which each draft that is one has its id."""
         renamed = self._rename()
         stored = [draft for draft in self._touched | renamed if draft.sample_id]
-        new = [draft for draft in self._touched if not draft.sample_id]
+        new = [draft for draft in self._touched if not draft.sample_id and draft.is_sample]
         self._change.update(SampleRow, {each.sample_id: _sample_fields(each) for each in stored})
-        placed = [draft for draft in stored if draft in self._touched]
-        self._change.update(InputRow, {each.input_id: self._file_fields(each) for each in placed})
         sample_ids = self._change.insert(SampleRow, [_sample_fields(draft) for draft in new])
-        inputs = [
-            {"sample_id": sample_id, "name": _INPUT_NAME, **self._file_fields(draft)}
-            for draft, sample_id in zip(new, sample_ids, strict=True)
-        ]
-        input_ids = self._change.insert(InputRow, inputs)
-        for draft, sample_id, input_id in zip(new, sample_ids, input_ids, strict=True):
-            draft.sample_id, draft.input_id = sample_id, input_id
+        for draft, sample_id in zip(new, sample_ids, strict=True):
+            draft.sample_id = sample_id
+        self._save_inputs([draft for draft in new if not draft.parts])
         self._tally.added["samples"] += len(new)
+
+    def _save_inputs(self, alone: list[Draft]) -> None:
+        changes = {
+            input_id: self._file_fields(draft, is_part=input_id != draft.input_id)
+            for draft in self._touched
+            for input_id in (draft.input_id, *draft.part_ids)
+            if input_id and not draft.parts
+        }
+        self._change.update(InputRow, changes)
+        inputs = [(draft, _INPUT_NAME, draft) for draft in alone]
+        inputs += [(whole, *part) for whole in self._unsaved_parts for part in whole.parts]
+        rows = [
+            {"sample_id": of.sample_id, "name": name, **self._file_fields(image, of is not image)}
+            for of, name, image in inputs
+        ]
+        self._change.insert(InputRow, rows)
 
     @cached_property
     def _namesakes(self) -> Namesakes[Draft]:
@@ -183,8 +199,9 @@ class Catalogue:
     def _rename(self) -> dict[Draft, None]:
         """Lengthen or shorten the names that share a file name with a touched sample."""
         renamed: dict[Draft, None] = {}
-        for file_name in dict.fromkeys(draft.file_name for draft in self._touched):
-            group = self._by_file_name[file_name]
+        samples = (draft for draft in self._touched if draft.is_sample and not draft.parts)
+        for file_name in dict.fromkeys(draft.file_name for draft in samples):
+            group = [draft for draft in self._by_file_name[file_name] if draft.is_sample]
             names = naming.shortest_names([draft.location for draft in group])
             for draft, name in zip(group, names, strict=True):
                 # An awaited image keeps its folders, which will tell it from its namesakes.
@@ -192,11 +209,11 @@ class Catalogue:
                     draft.name, renamed[draft] = name, None
         return renamed
 
-    def _file_fields(self, draft: Draft) -> Fields:
-        path = draft.path
+    def _file_fields(self, draft: Draft, is_part: bool) -> Fields:
+        path, awaited = draft.path, draft.name if is_part else None
         return {
             "file_name": draft.file_name,
-            "relative_path": self._locator.relative(path) if path else None,
+            "relative_path": self._locator.relative(path) if path else awaited,
             "absolute_path": str(path) if path else None,
             "content_hash": draft.content_hash,
             "width": draft.size and draft.size[0],
@@ -207,27 +224,3 @@ class Catalogue:
 
 def _sample_fields(draft: Draft) -> Fields:
     return {"name": draft.name, "split": draft.split, "split_by_user": draft.split_by_user}
-
-
-def _stored_drafts(change: Change, locator: naming.Locator) -> list[Draft]:
-    rows: Any = change.connection.execute(
-        select(InputRow, SampleRow.name.label("title"), SampleRow.split, SampleRow.split_by_user)
-        .join_from(InputRow, SampleRow)
-        .where(InputRow.name == _INPUT_NAME)
-        .order_by(InputRow.id)
-    )
-    return [
-        Draft(
-            row.title,
-            row.absolute_path and locator.locate(row.relative_path, row.absolute_path),
-            row.content_hash,
-            row.split,
-            row.split_by_user,
-            row.sample_id,
-            row.id,
-            row.width and (row.width, row.height),
-            bool(row.size_is_assumed),
-            row.width and ((row.width, row.height), bool(row.size_is_assumed)),
-        )
-        for row in rows
-    ]

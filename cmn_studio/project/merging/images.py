@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from cmn_studio.errors import StudioError
 from cmn_studio.project.formats.entries import ImageEntry
 from cmn_studio.project.layout import EXTRACTED, STAND_IN
-from cmn_studio.project.merging.catalogue import Catalogue, Draft
+from cmn_studio.project.merging.catalogue import Catalogue
+from cmn_studio.project.merging.drafts import Draft
 from cmn_studio.project.merging.namesakes import Namesakes
 from cmn_studio.project.merging.tally import Tally
 from cmn_studio.project.naming import listing, name_parts

@@ -33,6 +33,9 @@ def merge(
     """
     catalogue = Catalogue(change, split, tally)
     merge_images(catalogue, images, tally)
+    for file in files:
+        for sample in track(file.samples, "Adding samples") if file.samples else ():
+            catalogue.assemble(sample, file.source)
     scenes = [
         (catalogue.resolve(scene.image, scene.split, file.source, scene.file), scene)
         for file in files
@@ -48,7 +51,7 @@ def merge(
     merge_scenes(change, fit_scenes(scenes, tally), tally)
     _merge_questions(change, catalogue, [file for file in files if file.questions], tally)
     for draft in catalogue.touched:
-        if not draft.path:
+        if not (draft.path or draft.parts):
             tally.note("images that are named but not imported yet", draft.name)
     return stand_ins
 

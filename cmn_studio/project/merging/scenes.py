@@ -12,7 +12,7 @@ from cmn_studio.project.annotations import AnnotationWriter, Predicate, atom_of,
 from cmn_studio.project.boxes import match_boxes
 from cmn_studio.project.formats.entries import SceneEntry
 from cmn_studio.project.history import Change
-from cmn_studio.project.merging.catalogue import Draft
+from cmn_studio.project.merging.drafts import Draft
 from cmn_studio.project.merging.tally import Tally
 from cmn_studio.project.records import Label, Region, Value
 from cmn_studio.project.schema import CompleteRow, LabelRow, RegionRow

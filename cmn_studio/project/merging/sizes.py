@@ -9,7 +9,7 @@ from cmn_studio.project.annotations import region_fields
 from cmn_studio.project.boxes import clipped, scaled
 from cmn_studio.project.formats.entries import SceneEntry
 from cmn_studio.project.history import Change
-from cmn_studio.project.merging.catalogue import Draft
+from cmn_studio.project.merging.drafts import Draft
 from cmn_studio.project.merging.tally import Tally
 from cmn_studio.project.records import Box, Region, Size
 from cmn_studio.project.schema import RegionRow

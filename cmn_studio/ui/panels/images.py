@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from cmn_studio.studio.worker_views import Source
 from cmn_studio.ui.actions import Actions
 from cmn_studio.ui.state.image_list import SUBSETS, Entry, Index
 from cmn_studio.ui.state.pictures import Thumbnails
@@ -140,7 +141,7 @@ class _Delegate(QStyledItemDelegate):
 
 
 def paint_thumbnail(
-    painter: QPainter, area: QRect, thumbnails: Thumbnails, path: str | None
+    painter: QPainter, area: QRect, thumbnails: Thumbnails, path: Source | None
 ) -> QRect | None:
     """Returns where the image is, unless a placeholder stands for it."""
     thumbnail = thumbnails.get(path) if path else None

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt
 
 from cmn_studio.plugin import Split
+from cmn_studio.studio.worker_views import Source
 from cmn_studio.ui import wording
 from cmn_studio.ui.state.inspection import Inspection
 from cmn_studio.ui.state.verdicts import Verdicts
@@ -19,7 +20,7 @@ SUBSETS = ("All", "Training", "Held out", "Wrong", "Corrected")
 
 class Entry(NamedTuple):
     name: str
-    path: str | None
+    path: Source | None
     split: Split | None
     corrections: int
     errors: int

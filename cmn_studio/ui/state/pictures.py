@@ -5,17 +5,21 @@ from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 
+from PIL.Image import Resampling
 from PySide6.QtCore import QObject, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QImage, QPixmap
 
 from cmn_studio.errors import StudioError
 from cmn_studio.project.images import load_image
 from cmn_studio.project.records import Box
+from cmn_studio.project.sheets import sheet
+from cmn_studio.studio.worker_views import Source
 from cmn_studio.ui.state.inspection import Inspection
 from cmn_studio.ui.state.workspace import Workspace
 
 PICTURE_SIDE = 2400
 THUMBNAIL_SIDE = 128
+SMALL_SIDE, CRISP_SIDE = 300, 1500
 CROP_SIDE = 128
 CROP_MARGIN = 0.08
 KEPT_PIXELS = 25_000_000
@@ -24,7 +28,7 @@ WAITING_THUMBNAILS = 64
 
 @dataclass(frozen=True)
 class Picture:
-    """``size`` is the upright original's, in whose pixels boxes are; ``image`` may be smaller."""
+    """``size`` is the upright original's, in whose pixels boxes are; ``image`` is scaled."""
 
     image: QImage
     size: QSize
@@ -47,12 +51,15 @@ class Picture:
         return QPixmap.fromImage(part)
 
 
-def decode(path: str, side: int) -> Picture | StudioError:
+def decode(path: Source, side: int) -> Picture | StudioError:
     try:
-        image = load_image(path)
+        image = load_image(path) if isinstance(path, str) else sheet(list(map(load_image, path)))
     except StudioError as error:
         return error
     size = QSize(*image.size)
+    if max(image.size) <= SMALL_SIDE and (times := min(side, CRISP_SIDE) // max(image.size)) > 1:
+        # Smooth scaling alone would blur a digit of 28 pixels.
+        image = image.resize((image.width * times, image.height * times), Resampling.NEAREST)
     image.thumbnail((side, side))
     pixels = image.tobytes()
     wrapped = QImage(pixels, *image.size, 3 * image.width, QImage.Format.Format_RGB888)
@@ -60,15 +67,15 @@ def decode(path: str, side: int) -> Picture | StudioError:
 
 
 class _Decoder(QObject):
-    decoded = Signal(str, object)
+    decoded = Signal(object, object)
 
     def __init__(self, side: int, backlog: int, parent: QObject) -> None:
         super().__init__(parent)
         self._side, self._backlog = side, backlog
         self._pool = ThreadPoolExecutor(1, thread_name_prefix="decoder")
-        self._waiting: deque[tuple[str, Future[None]]] = deque()
+        self._waiting: deque[tuple[Source, Future[None]]] = deque()
 
-    def request(self, path: str) -> None:
+    def request(self, path: Source) -> None:
         """Beyond the backlog the oldest request lapses: its row has scrolled out of view."""
         self._waiting = deque(entry for entry in self._waiting if not entry[1].done())
         if all(path != waiting for waiting, _ in self._waiting):
@@ -79,7 +86,7 @@ class _Decoder(QObject):
     def close(self) -> None:
         self._pool.shutdown(cancel_futures=True)
 
-    def _decode(self, path: str) -> None:
+    def _decode(self, path: Source) -> None:
         self.decoded.emit(path, decode(path, self._side))
 
 
@@ -89,12 +96,12 @@ class Thumbnails(QObject):
     def __init__(self, workspace: Workspace, side: int = THUMBNAIL_SIDE) -> None:
         super().__init__(workspace)
         self._capacity = KEPT_PIXELS // side**2
-        self._cache: OrderedDict[str, tuple[QPixmap, QSize]] = OrderedDict()
+        self._cache: OrderedDict[Source, tuple[QPixmap, QSize]] = OrderedDict()
         self._decoder = _Decoder(side, WAITING_THUMBNAILS, self)
         self._decoder.decoded.connect(self._store)
         workspace.samples_changed.connect(self._cache.clear)
 
-    def get(self, path: str) -> QPixmap | None:
+    def get(self, path: Source) -> QPixmap | None:
         """None until it has been decoded, and a null pixmap if it cannot be."""
         if path not in self._cache:
             self._decoder.request(path)
@@ -102,14 +109,14 @@ class Thumbnails(QObject):
         self._cache.move_to_end(path)
         return self._cache[path][0]
 
-    def original_size(self, path: str) -> QSize:
+    def original_size(self, path: Source) -> QSize:
         """Of an image that ``get`` has just given."""
         return self._cache[path][1]
 
     def close(self) -> None:
         self._decoder.close()
 
-    def _store(self, path: str, result: Picture | StudioError) -> None:
+    def _store(self, path: Source, result: Picture | StudioError) -> None:
         picture = result if isinstance(result, Picture) else Picture(QImage(), QSize())
         self._cache[path] = QPixmap.fromImage(picture.image), picture.size
         if len(self._cache) > self._capacity:
@@ -129,7 +136,7 @@ class CurrentPicture(QObject):
         self.picture: Picture | None = None
         self.problem = ""
         self.crops: Mapping[str, QPixmap] = {}
-        self._path: str | None = None
+        self._path: Source | None = None
         self._decoder = _Decoder(PICTURE_SIDE, 1, self)
         self._decoder.decoded.connect(self._accept)
         inspection.image_changed.connect(self._load)
@@ -158,7 +165,7 @@ class CurrentPicture(QObject):
             self.problem = "only this image's annotations are here; import its file to see it"
         self.changed.emit()
 
-    def _accept(self, path: str, result: Picture | StudioError) -> None:
+    def _accept(self, path: Source, result: Picture | StudioError) -> None:
         if path == self._path:
             if isinstance(result, Picture):
                 self.picture = result
