@@ -29,7 +29,7 @@ def add_region(
     """Store a box as an object, which ``word`` names, and return the region's own name."""
     with store.change(f"Draw a box around {word}" if word else "Draw a box") as change:
         _require_sample(change, sample_id)
-        _keep(change, sample_id, seen)
+        keep_regions(change, sample_id, seen)
         name = _unclaimed_detection(change, sample_id, box) or _new_name(change, sample_id)
         keep_regions(change, sample_id, [Region(name, box)])
         _vouch_for(change, sample_id, Region(name, box))
