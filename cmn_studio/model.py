@@ -18,7 +18,7 @@ from cmn_studio.engine.ground import Grounder
 from cmn_studio.engine.inference import EXACT, Inference
 from cmn_studio.engine.queries import Value, ground, ground_evidence
 from cmn_studio.engine.rules import RuleBase
-from cmn_studio.engine.semantics import MODEL_BUDGET, Budget, check_semantics
+from cmn_studio.engine.semantics import MODEL_BUDGET, Budget, check_semantics, learns_formula
 from cmn_studio.engine.warm_up import load_kernels
 from cmn_studio.errors import StudioError
 from cmn_studio.logic.clauses import WORD
@@ -27,7 +27,7 @@ from cmn_studio.logic.terms import Struct, Term, arguments, indicator
 from cmn_studio.modules.calls import Weigher, batch_size
 from cmn_studio.modules.cog import Modules, by_name
 from cmn_studio.modules.devices import choose_device
-from cmn_studio.modules.learnable import LearnableWeights
+from cmn_studio.modules.learnable import LearnableWeights, ModusPonens
 from cmn_studio.modules.registry import attachments, with_plugins
 from cmn_studio.syntax.notations import read_query
 
@@ -39,12 +39,16 @@ _CACHED_QUERIES = 4096
 
 @dataclass
 class ModelResult:
-    """Tensors are ``[batch, answers]``. Unless ``exact``, the truth lies in ``low`` to ``high``."""
+    """Tensors are ``[batch, answers]``. Unless ``exact``, the truth lies in ``low`` to ``high``.
+
+    Under ``pln`` the probabilities are strengths. Under the others ``confidences`` is None.
+    """
 
     probabilities: Tensor
     log_probabilities: Tensor
     low: Tensor
     high: Tensor
+    confidences: Tensor | None
     method: str
     _answers: Sequence[Mapping[str, Value]] = field(repr=False)
 
@@ -89,6 +93,7 @@ class Model(nn.Module):
         self.nets = nn.Module()
         self.nets._modules.update(with_plugins(program, by_name(modules)))
         self.weights = LearnableWeights(program)
+        self.modus_ponens = ModusPonens() if learns_formula(semantics) else None
         self.register_buffer("_placed", torch.empty(0), persistent=False)
         self._base: RuleBase | None = None
         self._compiled: OrderedDict[tuple[str, str, int | None], Compiled] = OrderedDict()
@@ -130,11 +135,10 @@ class Model(nn.Module):
         ]
         as_one_sample = {name: tensor[None] for name, tensor in inputs.items()}
         nets: Any = self.nets
-        feed = Weigher(choices, aliases, self.weights)(
-            nets._modules, as_one_sample, self._device(inputs)
-        )
+        weigher = Weigher(choices, aliases, self.weights, self.modus_ponens)
+        feed = weigher(nets._modules, as_one_sample, self._device(inputs))
         estimates = Inference.together(
-            inferences, feed.weights(), _result_type(feed.parts or inputs.values())
+            inferences, feed, _result_type(feed.parts or inputs.values())
         )
         for estimate in () if feed.parts else estimates:
             self._allow_backward(estimate, inputs)
@@ -166,13 +170,14 @@ class Model(nn.Module):
 
     def _compile(self, query: str) -> Compiled:
         self._base = self._base or RuleBase(self.program)
-        grounder = Grounder(self._base, attachments(self.nets._modules))
+        grounder = Grounder(self._base, attachments(self.nets._modules)).under(self.semantics)
         grounding = ground(grounder, read_query(query, self.program.predicates))
         budget = None if self.semantics == EXACT else MODEL_BUDGET
         budget = Budget(self.budget) if self.budget else budget
         inference = Inference(grounding.answers, ground_evidence(grounder), self.semantics, budget)
         answers = [grounding.bindings(answer) for answer in grounding.answers]
-        return Compiled(answers, inference, Weigher(inference.choices, learnable=self.weights))
+        weigher = Weigher(inference.choices, None, self.weights, self.modus_ponens)
+        return Compiled(answers, inference, weigher)
 
     def _allow_backward(self, estimate: Estimate, inputs: Mapping[str, Tensor]) -> None:
         """No module matters here, but one impossible label must not break a training loop."""

@@ -43,12 +43,17 @@ def train(
     steps: Annotated[
         int | None, Option(help="Gradient steps. Default: by the data's size.")
     ] = None,
+    semantics: Annotated[
+        str, Option(metavar="NAME", help="pln or a variant trains through it; any other, exactly.")
+    ] = "auto",
     device: Device = None,
     as_json: Json = False,
 ) -> None:
     """Fine-tune modules, and adopt the result unless held-out answers get worse."""
     with cmn.Project(folder, device=device) as project:
-        run = project.fine_tune(module or None, steps=steps, every_correction=keep)
+        run = project.fine_tune(
+            module or None, steps=steps, every_correction=keep, semantics=semantics
+        )
         if adopted := keep or not run.is_worse:
             project.keep(run)
     trained = f"Trained {', '.join(run.modules)} on {counted(run.examples, 'example')}"

@@ -85,7 +85,9 @@ def tree_lines(tree: Tree) -> Iterator[str]:
             continue
         node = tree.nodes[name]
         source = node.module or (node.kind if node.kind in ("fact", "label") else None)
-        line = f"{'  ' * depth}{text}{node.probability:.3f}  {node.term}"
+        source = "revision" if node.revised else source
+        confidence = "" if node.confidence is None else f", confidence {node.confidence:.3f}"
+        line = f"{'  ' * depth}{text}{node.probability:.3f}{confidence}  {node.term}"
         yield f"{line}  [{source}]" if source else line
         if name not in seen:
             seen.add(name)
@@ -101,7 +103,7 @@ def _below(tree: Tree, name: str) -> Iterator[tuple[int, str, str | None]]:
     ]
     for number, proof in enumerate(shown, 1):
         parts = [f"proof {number} of {node.proof_count:,}"] * (node.proof_count > 1)
-        if node.kind == "rule" and proof.rule:
+        if (node.kind == "rule" or node.revised) and proof.rule:
             parts.append(f"by {proof.rule}")
         if parts:
             yield 1, ", ".join(parts), None
@@ -131,6 +133,8 @@ def _probability(answer: Answer) -> str:
     if answer.probability < 1e-300 and answer.log_probability is not None:
         exponent, fraction = divmod(answer.log_probability / math.log(10), 1)
         text = f"{10**fraction:.8g}e{exponent:.0f}"
+    if answer.confidence is not None:
+        return f"strength {text}, confidence {answer.confidence:.8g}"
     if answer.exact:
         return text
     if (answer.low, answer.high) == (0, 1):

@@ -18,6 +18,11 @@ class Estimate(NamedTuple):
     log_probabilities: Tensor
     low: Tensor
     high: Tensor
+    confidences: Tensor | None = None
+    """Under ``pln``, where the probabilities are strengths."""
+
+    def tensors(self) -> list[Tensor]:
+        return [tensor for tensor in self if tensor is not None]
 
 
 def known(values: Tensor, logs: Tensor) -> Estimate:

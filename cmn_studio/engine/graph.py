@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
@@ -20,6 +20,7 @@ from cmn_studio.logic.terms import (
 )
 
 MODULE_CALL = "nn"
+NEGATION = "$negation"
 
 
 def module_call(module: Term, inputs: Iterable[Term]) -> Struct:
@@ -125,7 +126,7 @@ def conjunction(*premises: Node) -> Atom:
 
 
 def negation(*members: Atom) -> Count:
-    return Count(members, 0, not members, "$negation", {})
+    return Count(members, 0, not members, NEGATION, {})
 
 
 def children(node: Node) -> list[Node]:
@@ -138,7 +139,9 @@ def children(node: Node) -> list[Node]:
     return [premise for _, _, premises in node.derivations for premise in premises]
 
 
-def breadth_first(roots: Iterable[Node]) -> dict[Node, list[Node]]:
+def breadth_first(
+    roots: Iterable[Node], children: Callable[[Node], list[Node]] = children
+) -> dict[Node, list[Node]]:
     """The children of each node that the roots depend on, nearest node first."""
     queue = list(dict.fromkeys(roots))
     found: dict[Node, list[Node]] = {root: [] for root in queue}

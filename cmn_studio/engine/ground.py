@@ -24,7 +24,9 @@ from cmn_studio.engine.budget import (
 )
 from cmn_studio.engine.frames import Arguments, Frame
 from cmn_studio.engine.graph import Atom, Node
+from cmn_studio.engine.links import with_links
 from cmn_studio.engine.rules import Rule, RuleBase
+from cmn_studio.engine.semantics import pln_variant
 from cmn_studio.engine.steps import Call, Direct, fact_leaf
 from cmn_studio.engine.tables import Ledger, Row, Table, Waiter
 from cmn_studio.errors import StudioError
@@ -51,11 +53,21 @@ class Grounder:
         self._open: list[Table] = []
         self._unserved: list[int] = []
         self._running: list[Table] = []
+        self._linked: Grounder | None = None
 
     @property
     def steps(self) -> int:
         """Spent on all queries so far; a measure of the memory held."""
-        return self._budget.spent
+        return self._budget.spent + (self._linked.steps if self._linked else 0)
+
+    def under(self, semantics: str) -> "Grounder":
+        """Under ``pln``, a grounder for the same situation that also deduces and inverts links."""
+        if not pln_variant(semantics) or (base := with_links(self.base)) is self.base:
+            return self
+        if self._linked is None:
+            self._linked = Grounder(base, budget=self._budget.steps)
+            self._linked._facts, self._linked._muted = self._facts, self._muted
+        return self._linked
 
     def without(self, clause: Clause) -> "Grounder":
         """A grounder for the same situation that never uses ``clause``."""

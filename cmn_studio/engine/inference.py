@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from cmn_studio.collector import paused_collector
-from cmn_studio.engine import fuzzy, sampling, top_proofs
+from cmn_studio.engine import fuzzy, pln, sampling, top_proofs
 from cmn_studio.engine.circuit import ZERO, Circuit, compose, concatenate
 from cmn_studio.engine.circuit_cache import cached_circuit
 from cmn_studio.engine.compile import compile_exact, compile_product
@@ -25,10 +25,13 @@ from cmn_studio.engine.semantics import (
     EXACT_BUDGET,
     MODEL_BUDGET,
     Budget,
+    Variant,
     check_semantics,
+    pln_variant,
     proofs_kept,
 )
-from cmn_studio.errors import BudgetError
+from cmn_studio.engine.tape import Tape
+from cmn_studio.errors import BudgetError, StudioError
 
 EXACT = "exact"
 PRODUCT = "product, an approximation"
@@ -40,6 +43,7 @@ class Inference:
     Past the budget, ``auto`` samples. With ``smooth`` it uses the product semantics instead,
     which has a circuit, so that it can share a batch with exact ones. Where geometry is among
     the choices, each sample has a circuit of its own: see ``settled`` and ``each``.
+    Under ``pln`` there is a ``tape`` in place of a circuit.
     """
 
     def __init__(
@@ -54,10 +58,34 @@ class Inference:
         check_semantics(semantics)
         self._semantics, self._smooth = semantics, smooth
         self._budget = budget or (EXACT_BUDGET if semantics == EXACT else DEFAULT_BUDGET)
-        self._roots, self._given = roots, given
+        self.roots, self._given = roots, given
+        self._geometry: Geometry | None = None
+        self._approximate: Callable[[Tensor], Estimate] | None = None
+        self.circuit: Circuit | None = None
+        self.tape: Tape | None = None
+        if variant := pln_variant(semantics):
+            self._record(variant)
+        else:
+            self._compile()
+
+    def _record(self, variant: Variant) -> None:
+        if self._given:
+            raise StudioError(
+                "pln cannot condition on evidence: state it as a fact with a truth value, "
+                "as in stv(1, 0.9)::wet, or choose another semantics"
+            )
+        with paused_collector():
+            truths = pln.Truths(self.roots, variant)
+            self._truths = [truths.of[root] for root in self.roots]
+            self.tape = truths.tape(self._truths)
+        self.choices, self.width = truths.choices, truths.width
+        self.method = f"{self._semantics}, an approximation"
+
+    def _compile(self) -> None:
+        semantics, roots, given = self._semantics, self.roots, self._given
         with paused_collector():
             self._gates = lower(roots, given)
-            self.choices, self._width = self._gates.choices, int(self._gates.offsets[-1])
+            self.choices, self.width = self._gates.choices, int(self._gates.offsets[-1])
             is_exact = semantics in ("auto", EXACT) or not self.choices
             wanted = is_exact and any(map(_has_many_like_it, self.choices))
             condensed = condense(self._gates) if wanted else None
@@ -67,8 +95,6 @@ class Inference:
         has_geometry = is_exact and any(choice.is_geometry for choice in self.choices)
         self._geometry = Geometry(self._gates) if has_geometry else None
         self._geometry_fits = True
-        self.circuit: Circuit | None = None
-        self._approximate: Callable[[Tensor], Estimate] | None = None
         if self._geometry:
             self.method, self._approximate = SAMPLED, Sampler(self._gates, self.is_conditional)
         else:
@@ -95,7 +121,7 @@ class Inference:
     def each(self, feed: Feed, worlds: int) -> Estimate:
         """For many samples, on the CPU. Those that need sampling get ``worlds`` each."""
         if not isinstance(sampler := self._approximate, Sampler):
-            return Estimate(*(tensor.cpu() for tensor in self(feed)))
+            return Estimate(*(tensor.cpu() for tensor in self(feed).tensors()))
         weights = self._condensed(feed).cpu()
         if not (self._geometry and (self._geometry_fits or self._semantics == EXACT)):
             return sampler(weights, worlds)
@@ -103,14 +129,15 @@ class Inference:
         failed = values.isnan().any(1)
         self._geometry_fits = bool(failed.float().mean() < 0.5)
         values = values.nan_to_num(1)
-        found = Estimate(*map(torch.clone, known(*self._condition(values, values.log(), None))))
+        exact = known(*self._condition(values, values.log(), None))
+        found = Estimate(*map(torch.clone, exact.tensors()))
         if failed.any():
             if self._semantics == EXACT:
                 rows = [self.settled(row)(row) for row in feed.weights().cpu()[failed].split(1)]
-                rest = Estimate(*map(torch.cat, zip(*rows, strict=True)))
+                rest = Estimate(*map(torch.cat, zip(*map(Estimate.tensors, rows), strict=True)))
             else:
                 rest = sampler(weights[failed], worlds)
-            for whole, part in zip(found, rest, strict=True):
+            for whole, part in zip(found.tensors(), rest.tensors(), strict=True):
                 whole[failed] = part
         return found
 
@@ -125,28 +152,35 @@ class Inference:
     @property
     def is_impossible(self) -> bool:
         """Whether the first root is known to hold in no world."""
+        if self.tape:
+            return self._truths[0].strength == 0
         known = self._gates.roots[0] == FALSE
         return bool(known or (self.circuit and self.circuit.roots[0] == ZERO))
 
     def __call__(self, weights: Feed | Tensor, dtype: torch.dtype = torch.float64) -> Estimate:
         """As a tensor, ``weights`` is float64 ``[batch, values]``, and each choice sums to 1."""
-        if self._approximate:
-            estimate = self._approximate(self._condensed(weights))
-            return Estimate(*(tensor.to(dtype) for tensor in estimate))
-        assert self.circuit
+        if not self.circuit:
+            return Estimate(*(tensor.to(dtype) for tensor in self._estimate(weights).tensors()))
         precision = dtype if self._given is None else torch.float64
         return self._from_roots(*evaluate(self.circuit, weights, precision), dtype)
 
+    def _estimate(self, weights: Feed | Tensor) -> Estimate:
+        if self._approximate:
+            return self._approximate(self._condensed(weights))
+        assert self.tape
+        strengths, confidences = pln.evaluate(self.tape, Feed.of(weights))
+        return unbounded(strengths, safe_log(strengths))._replace(confidences=confidences)
+
     @staticmethod
     def together(
-        inferences: Sequence["Inference"], weights: Tensor, dtype: torch.dtype
+        inferences: Sequence["Inference"], feed: Feed, dtype: torch.dtype
     ) -> list[Estimate]:
         """Each one's estimate, from their weights side by side. All circuits share one sweep."""
-        parts = weights.split([each._width for each in inferences], dim=1)
+        parts = feed.split([each.width for each in inferences])
         pairs = list(zip(inferences, parts, strict=True))
         roots: Iterator[tuple[Tensor, Tensor]] = iter(())
         if circuits := [each.circuit for each in inferences if each.circuit]:
-            shared = torch.cat([part for each, part in pairs if each.circuit], dim=1)
+            shared = torch.cat([part.weights() for each, part in pairs if each.circuit], dim=1)
             counts = [len(circuit.roots) for circuit in circuits]
             values, logs = evaluate(concatenate(circuits), shared)
             roots = zip(values.split(counts, dim=1), logs.split(counts, dim=1), strict=True)
@@ -190,7 +224,7 @@ class Inference:
 
     @cached_property
     def _straight(self) -> Gates:
-        return lower(self._roots, self._given, unroll=True) if self._gates.has_loop else self._gates
+        return lower(self.roots, self._given, unroll=True) if self._gates.has_loop else self._gates
 
     def _degrees(self, weights: Tensor) -> Estimate:
         if self._semantics == "crisp":

@@ -49,18 +49,35 @@ class Intake:
 
 
 class Feed(NamedTuple):
-    """Raw numbers for a batch of ``size``. Each part flattens to a row per sample."""
+    """Raw numbers for a batch of ``size``. Each part flattens to a row per sample.
+
+    Only ``pln`` reads the last two: the confidence of each weight, where a module gives any, and
+    the weights of the learnable modus ponens.
+    """
 
     intake: Intake
     parts: Sequence[Tensor]
     size: int
     device: torch.device
+    confidences: Tensor | None = None
+    formula: Tensor | None = None
 
     @staticmethod
     def of(weights: Feed | Tensor) -> Feed:
         if isinstance(weights, Feed):
             return weights
         return Feed(_as_they_are(weights.shape[1]), [weights], len(weights), weights.device)
+
+    def replacing(self, weights: Tensor) -> Feed:
+        return Feed.of(weights)._replace(confidences=self.confidences, formula=self.formula)
+
+    def split(self, widths: list[int]) -> list[Feed]:
+        """Into runs of so many weights."""
+        feeds = [self.replacing(part) for part in self.weights().split(widths, dim=1)]
+        if self.confidences is None:
+            return feeds
+        pairs = zip(feeds, self.confidences.split(widths, dim=1), strict=True)
+        return [feed._replace(confidences=own) for feed, own in pairs]
 
     def weights(self) -> Tensor:
         """Float64 ``[batch, weights]``. Raises if a module's numbers are no probabilities."""

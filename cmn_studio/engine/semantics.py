@@ -5,9 +5,20 @@ from typing import NamedTuple
 
 from cmn_studio.errors import StudioError
 
-SEMANTICS = ("auto", "exact", "top-k", "product", "min-max", "lukasiewicz", "crisp")
+SEMANTICS = ("auto", "exact", "top-k", "product", "min-max", "lukasiewicz", "pln", "crisp")
 DEFAULT_PROOFS = 3
 MAX_PROOFS = 1000
+
+
+class Variant(NamedTuple):
+    """The options of ``pln``, named as in ``pln+independent+revision``."""
+
+    independent: bool = False
+    revision: bool = False
+    learnable: bool = False
+
+
+PLN_VARIANTS = tuple(f"pln+{option}" for option in Variant._fields)
 
 
 class Budget(NamedTuple):
@@ -45,9 +56,21 @@ def proofs_kept(name: str) -> int | None:
     return int(match[1]) if match and int(match[1]) <= MAX_PROOFS else None
 
 
+def pln_variant(name: str) -> Variant | None:
+    """None for other semantics."""
+    first, *options = name.split("+")
+    if first != "pln" or not set(options) <= set(Variant._fields):
+        return None
+    return Variant(**dict.fromkeys(options, True))
+
+
+def learns_formula(name: str) -> bool:
+    return (pln_variant(name) or Variant()).learnable
+
+
 def check_semantics(name: str) -> None:
-    if name not in SEMANTICS and not proofs_kept(name):
+    if name not in SEMANTICS and not proofs_kept(name) and not pln_variant(name):
         raise StudioError(
             f"the semantics {name!r} is not supported; use {', '.join(SEMANTICS)}, "
-            f"or top-1 to top-{MAX_PROOFS}"
+            f"top-1 to top-{MAX_PROOFS}, or pln with any of +{', +'.join(Variant._fields)}"
         )

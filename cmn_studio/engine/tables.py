@@ -72,8 +72,12 @@ class Waiter:
 
 @dataclass(slots=True)
 class Ledger:
-    """What the steps of all rules share. ``homes`` has the table of each answer."""
+    """What the steps of all rules share. ``homes`` has the table of each answer.
+
+    ``terms`` has the truth values that deduction and inversion read.
+    """
 
     budget: Budget
     choices: dict[tuple[Clause, tuple[Term, ...]], Choice] = field(default_factory=dict)
     homes: dict[Atom, Table] = field(default_factory=dict)
+    terms: dict[Term, Atom] = field(default_factory=dict)

@@ -30,17 +30,17 @@ def answers_from(
 
 
 def rows_of(estimate: Estimate) -> NDArray[np.float64]:
-    """``[samples, roots, 4]``. Rounding can carry a sum of weights a hair past 1."""
-    rows = np.stack([tensor.double().numpy(force=True) for tensor in estimate], axis=2)
-    np.minimum(rows, (1.0, 0.0, 1.0, 1.0), out=rows)
+    """``[samples, roots, tensors]``. Rounding can carry a sum of weights a hair past 1."""
+    rows = np.stack([tensor.double().numpy(force=True) for tensor in estimate.tensors()], axis=2)
+    np.minimum(rows, (1.0, 0.0, 1.0, 1.0, 1.0)[: rows.shape[2]], out=rows)
     return rows
 
 
 def _answer(
     term: str, bindings: Mapping[str, Value], numbers: NDArray[np.float64], exact: bool
 ) -> Answer:
-    probability, log, low, high = numbers.tolist()
-    return Answer(term, bindings, probability, log if log > -math.inf else None, exact, low, high)
+    probability, log, *rest = numbers.tolist()
+    return Answer(term, bindings, probability, log if log > -math.inf else None, exact, *rest)
 
 
 class Wording:
@@ -98,8 +98,9 @@ class Wording:
 def ask(
     situation: Situation, query: str, semantics: str, budget: Budget | None, most: int | None = None
 ) -> Result:
+    situation = situation.under(semantics)
     posed = situation.pose(query)
     inference = situation.settle(posed.inference(semantics, budget))
-    (row,) = rows_of(inference(situation.weights(inference.choices)))
+    (row,) = rows_of(inference(situation.feed(inference.choices)))
     hints = (*situation.caveats, *unknown_names(situation, posed.grounding.goal))
     return Wording(posed).result(situation.image, row, inference.method, hints, most)

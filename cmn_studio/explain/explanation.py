@@ -8,11 +8,11 @@ import torch
 from cmn_studio.engine.inference import EXACT, Inference
 from cmn_studio.engine.questions import NO, YES, Posed
 from cmn_studio.engine.semantics import Budget
-from cmn_studio.explain.answers import ask
+from cmn_studio.explain.answers import ask, rows_of
 from cmn_studio.explain.attention import Focus, foci
 from cmn_studio.explain.maps import map_steps
 from cmn_studio.explain.proofs import ranking_of
-from cmn_studio.explain.tree import TreeOutline
+from cmn_studio.explain.tree import Degree, TreeOutline
 from cmn_studio.explain.views import Explanation, Step
 from cmn_studio.modules.situation import Situation
 
@@ -34,6 +34,7 @@ def explain(
     proofs: int,
     unfolded: Mapping[str, int],
 ) -> Explanation:
+    situation = situation.under(semantics)
     result = ask(situation, query, semantics, budget)
     posed = situation.pose(query)
     if answer not in posed.options:
@@ -41,7 +42,7 @@ def explain(
     steps, inference = _steps(situation, posed, semantics, budget)
     step_method, chances = _chances(situation, inference)
     views = tuple(
-        Step(goal, caption, name, {region: next(chances) for region in atoms})
+        Step(goal, caption, name, {region: next(chances)[0] for region in atoms})
         for goal, caption, name, atoms in steps
     )
     if answer is None:
@@ -49,13 +50,13 @@ def explain(
     # "No" has no proof of its own: what explains it is how near "yes" comes.
     option = YES if answer == NO and not result.variables else answer
     root = posed.options[option]
-    ranking, term = ranking_of(situation, root), posed.grounding.term(root)
+    ranking, term = ranking_of(situation, root, semantics), posed.grounding.term(root)
     outline = TreeOutline(situation, ranking, root, term, proofs, unfolded)
     method, chances = _chances(
         situation, Inference(outline.nodes[1:], posed.given, semantics, budget)
     )
     # Sampled afresh, the root would differ a little from the answer beside it.
-    shown = next(each.probability for each in result.options if each.term == option)
+    shown = next((o.probability, o.confidence) for o in result.options if o.term == option)
     chance = dict(zip(outline.nodes, (shown, *chances), strict=False))
     method = next((m for m in (method, step_method) if m != EXACT), result.method)
     return Explanation(
@@ -75,7 +76,7 @@ def _steps(situation: Situation, posed: Posed, semantics: str, budget: Budget | 
     return known[semantics, budget]
 
 
-def _chances(situation: Situation, inference: Inference) -> tuple[str, Iterator[float]]:
+def _chances(situation: Situation, inference: Inference) -> tuple[str, Iterator[Degree]]:
     inference = situation.settle(inference)
-    values = inference(situation.weights(inference.choices)).probabilities[0].clamp(max=1)
-    return inference.method, iter(values.tolist())
+    (row,) = rows_of(inference(situation.feed(inference.choices))).tolist()
+    return inference.method, ((value, rest[0] if rest else None) for value, _, _, _, *rest in row)

@@ -21,6 +21,7 @@ from cmn_studio.explain.views import (
 )
 from cmn_studio.logic.clauses import Clause
 from cmn_studio.modules.devices import threads_for
+from cmn_studio.modules.learnable import RULE_WEIGHTS
 from cmn_studio.modules.situation import Situation
 from cmn_studio.syntax.writer import write, write_clause
 
@@ -62,8 +63,14 @@ def beliefs(choices: Sequence[Choice], weights: Tensor, slopes: Tensor) -> list[
     return found
 
 
+def owner(choice: Choice) -> str | None:
+    """The module that training would change."""
+    return RULE_WEIGHTS if choice.clause.learnable else choice.module
+
+
 @torch.enable_grad()
 def gradient_flow(situation: Situation, query: str, expected: str, semantics: str) -> GradientFlow:
+    situation = situation.under(semantics)
     posed = situation.pose(query)
     target = posed.options.get(expected, Atom("fail", ()))
     # Under crisp a wrong answer is impossible, which would leave nothing to show.
@@ -71,9 +78,10 @@ def gradient_flow(situation: Situation, query: str, expected: str, semantics: st
     semantics = "auto" if before else semantics
     inference = _inference(situation, posed, target, semantics)
     method = inference.method + before
-    weights = situation.weights(inference.choices)
+    feed = situation.feed(inference.choices)
+    weights = feed.weights()
     weights = weights if weights.requires_grad else weights.requires_grad_()
-    log = inference(weights).log_probabilities[0, 0]
+    log = inference(feed.replacing(weights)).log_probabilities[0, 0]
     if log == -math.inf:
         return GradientFlow(expected, None, method, (), (), (), ())
     trainable = [p for m in situation.modules.values() for p in m.parameters() if p.requires_grad]
@@ -127,7 +135,7 @@ def _fact(situation: Situation, belief: Belief) -> FactGradient:
         slope = belief.pull[value]
     atom = choice.atoms[value]
     term, regions = write(atom, spaced=True), situation.regions_in(atom)
-    return FactGradient(term, belief.prior[value], -slope, choice.module, regions)
+    return FactGradient(term, belief.prior[value], -slope, owner(choice), regions)
 
 
 def _suspect(situation: Situation, belief: Belief) -> Suspect:
@@ -135,7 +143,7 @@ def _suspect(situation: Situation, belief: Belief) -> Suspect:
     value = max(range(len(belief.choice.atoms)), key=belief.prior.__getitem__)
     atom = belief.choice.atoms[value]
     before, after = belief.prior[value], belief.posterior[value]
-    return Suspect(write(atom), before, after, belief.choice.module, situation.regions_in(atom))
+    return Suspect(write(atom), before, after, owner(belief.choice), situation.regions_in(atom))
 
 
 def _is_rule(clause: Clause) -> bool:
@@ -171,7 +179,7 @@ def _rule_gradient(
     inference = _inference(
         situation, muted, muted.options.get(expected, Atom("fail", ())), semantics
     )
-    without = inference(situation.weights(inference.choices)).log_probabilities[0, 0]
+    without = inference(situation.feed(inference.choices)).log_probabilities[0, 0]
     return float((without - log).clamp(max=700).expm1())
 
 

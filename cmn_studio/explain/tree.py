@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from cmn_studio.engine.graph import Atom, Count, Leaf, Node
+from cmn_studio.engine.links import LinkRule, is_partial
 from cmn_studio.explain.proofs import FlatProof, ProofRanking
 from cmn_studio.explain.views import NodeKind, Proof, Tree, TreeNode
 from cmn_studio.logic import goals
@@ -11,12 +12,15 @@ from cmn_studio.logic.clauses import Clause
 from cmn_studio.logic.terms import Term, Var, indicator, substitute
 from cmn_studio.logic.vocabulary import REGION
 from cmn_studio.modules.situation import Situation
-from cmn_studio.syntax.writer import write, write_clause
+from cmn_studio.syntax.writer import write
 
 MAX_NODES = 400
 """Past this many, nodes stay folded until they are asked for."""
 _MAX_MEMBERS = 12
 _NEAR_MISS = 0.02
+
+Degree = tuple[float, float | None]
+"""A probability, or a strength with its confidence."""
 
 
 class TreeOutline:
@@ -45,9 +49,9 @@ class TreeOutline:
             self._views[name] = self._view(term, node, shown, is_root=node is root)
         self.nodes: list[Node] = [node for _, _, node in self._queue]
 
-    def tree(self, probability: Callable[[Node], float], method: str) -> Tree:
-        views = zip(self._views.items(), self.nodes, strict=True)
-        nodes = {name: replace(view, probability=probability(node)) for (name, view), node in views}
+    def tree(self, degree: Callable[[Node], Degree], method: str) -> Tree:
+        views = zip(self._views.items(), map(degree, self.nodes), strict=True)
+        nodes = {name: replace(view, probability=p, confidence=c) for (name, view), (p, c) in views}
         return Tree(self._root, nodes, method)
 
     def _view(self, term: Term, node: Atom | Count, limit: int, *, is_root: bool) -> TreeNode:
@@ -59,11 +63,12 @@ class TreeOutline:
         best = self._ranking.best(node, max(limit, 1))
         kind, module = ("query", None) if is_root else self._kind(node, best[0])
         shown = tuple(self._proof(proof) for proof in best[:limit])
-        return TreeNode(text, kind, 0.0, regions, module, shown, self._ranking.count(node))
+        count, revised = self._ranking.count(node), node in self._ranking.revised
+        return TreeNode(text, kind, 0.0, regions, module, shown, count, revised=revised)
 
     def _kind(self, atom: Atom, proof: FlatProof) -> tuple[NodeKind, str | None]:
         clause = proof.clause
-        if atom.shorthand:
+        if atom.shorthand and not is_partial(atom):
             return "or" if indicator(atom.shorthand.goal) == goals.OR else "rule", None
         if clause.neural and proof.premises and type(leaf := proof.premises[-1]) is Leaf:
             allowed = self._situation.labelling.allowed(leaf.choice)
@@ -86,9 +91,12 @@ class TreeOutline:
             for node in proof.premises
             if isinstance(node, Count) or (isinstance(node, Atom) and not _is_guard(node, clause))
         ]
+        shown = tuple(dict.fromkeys(children))
+        if isinstance(clause, LinkRule):
+            return Proof(clause.formula, None, {}, shown)
         if not (clause.is_written and clause.position):
-            return Proof(None, None, named, tuple(dict.fromkeys(children)))
-        return Proof(write_clause(clause), clause.position, named, tuple(dict.fromkeys(children)))
+            return Proof(None, None, named, shown)
+        return Proof(self._ranking.wording(proof), clause.position, named, shown)
 
     def _count_proof(self, count: Count) -> Proof:
         """The likeliest members, against those others that come nearest to holding."""
@@ -104,6 +112,8 @@ class TreeOutline:
         if isinstance(node, Atom) and node.shorthand:
             node = _only_premise(node, term) or node
         name = write(term, spaced=True)
+        if isinstance(node, Atom) and is_partial(node):
+            name += f" as {node.name}"
         if name not in self._known:
             self._known.add(name)
             self._queue.append((name, term, node))
@@ -111,7 +121,9 @@ class TreeOutline:
 
 
 def _is_guard(atom: Atom, clause: Clause) -> bool:
-    """Whether it only lists the regions, or admits a word to a module."""
+    """Whether it only lists the regions, admits a word to a module, or is a term with no value."""
+    if isinstance(clause, LinkRule):
+        return atom.certain and not is_partial(atom)
     if (atom.name, len(atom.args)) == REGION:
         return atom.derivations[0][0].position is None
     reads_word = bool(clause.neural and clause.neural.words)

@@ -91,6 +91,8 @@ class TreeNode:
     proofs: tuple[Proof, ...]
     proof_count: int
     confidence: float | None = None
+    revised: bool = False
+    """Whether ``pln+revision`` merged several of its proofs."""
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import torch
 from torch import nn
 
-from cmn_studio.explain.gradients import Belief, beliefs
+from cmn_studio.explain.gradients import Belief, beliefs, owner
 from cmn_studio.learn.examples import Batch
 
 SUSPECT_SHARE = 0.25
@@ -17,8 +17,10 @@ def revised_beliefs(batches: Sequence[Batch], modules: Mapping[str, nn.Module]) 
     found = []
     for batch in batches:
         with torch.no_grad():
-            weights = batch.weights(modules).requires_grad_()
-        (slopes,) = torch.autograd.grad(batch.log_likelihoods(weights).sum(), weights)
+            feed = batch.feed(modules)
+        weights = feed.weights().requires_grad_()
+        logs = batch.log_likelihoods(feed.replacing(weights))
+        (slopes,) = torch.autograd.grad(logs.sum(), weights)
         found += beliefs(batch.choices, weights, slopes)
     return found
 
@@ -27,8 +29,8 @@ def blame(revised: Sequence[Belief], modules: Iterable[str]) -> dict[str, float]
     """Each module's share of all the probability that the examples would move."""
     moved = dict.fromkeys(modules, 0.0)
     for belief in revised:
-        if belief.choice.module in moved:
-            moved[belief.choice.module] += belief.shift
+        if (name := owner(belief.choice)) in moved:
+            moved[name] += belief.shift
     total = sum(moved.values()) or 1.0
     return {name: shift / total for name, shift in moved.items()}
 

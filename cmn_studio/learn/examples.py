@@ -9,12 +9,15 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor, nn
 
+from cmn_studio.engine import pln
 from cmn_studio.engine.circuit import concatenate
 from cmn_studio.engine.evaluate import evaluate
 from cmn_studio.engine.graph import Atom, Choice, Node, children, choices_in, conjunction, negation
 from cmn_studio.engine.inference import Inference
+from cmn_studio.engine.intake import Feed
 from cmn_studio.engine.queries import ground
-from cmn_studio.engine.semantics import Budget
+from cmn_studio.engine.semantics import Budget, pln_variant
+from cmn_studio.engine.tape import side_by_side
 from cmn_studio.errors import UnlearntWord
 from cmn_studio.logic.clauses import Clause, Neural
 from cmn_studio.logic.terms import Term, indicator, variables
@@ -36,14 +39,24 @@ class Example(NamedTuple):
 
 
 def answer_example(
-    situation: Situation, query: str, answer: str, *, is_concept: bool = False
+    situation: Situation,
+    query: str,
+    answer: str,
+    semantics: str = "auto",
+    *,
+    is_concept: bool = False,
 ) -> Example | None:
-    """None where no output of the modules could lead to the answer."""
+    """None where no output of the modules could lead to the answer.
+
+    The semantics is followed if it is ``pln``. No other teaches more than the exact one.
+    """
+    semantics = semantics if pln_variant(semantics) else "auto"
+    situation = situation.under(semantics)
     posed = situation.pose(query)
     if answer not in posed.options:
         return None
     target = posed.options[answer]
-    inference = Inference([target], posed.given, budget=TRAINING_BUDGET, smooth=True)
+    inference = Inference([target], posed.given, semantics, TRAINING_BUDGET, smooth=True)
     if len(learnt(situation, inference.choices)) < len(inference.choices):
         return None
     inference = situation.settle(inference)
@@ -132,31 +145,40 @@ class Batch:
         aliases: list[Alias] = []
         inputs: defaultdict[str, list[Tensor]] = defaultdict(list)
         roots: list[int] = []
-        circuits, evidence = [], []
+        evidence = []
         row = root = 0
+        examples = sorted(examples, key=lambda example: bool(example.inference.tape))
         for number, example in enumerate(examples):
             situation, inference = example.situation, example.inference
-            assert inference.circuit
-            circuits.append(inference.circuit)
             self.choices += inference.choices
             aliases += [situation.layout.alias(row, number)] * len(inference.choices)
             for name, tensor in situation.inputs.items():
                 inputs[name].append(tensor)
             row += len(situation.regions)
-            count = len(inference.circuit.roots) - inference.is_conditional
+            count = len(inference.roots)
             roots += range(root, root + count)
             evidence += [root + count if inference.is_conditional else -1] * count
             self.examples += [example] * count
-            root += len(inference.circuit.roots)
-        self._circuit = concatenate(circuits)
+            root += count + inference.is_conditional
+        circuits = [each.inference.circuit for each in examples if each.inference.circuit]
+        tapes = [each.inference.tape for each in examples if each.inference.tape]
+        self._circuit = concatenate(circuits) if circuits else None
+        self._tape = side_by_side(tapes) if tapes else None
+        widths = [each.inference.width for each in examples]
+        self._widths = [sum(widths[: len(circuits)]), sum(widths[len(circuits) :])]
         self._weigher = Weigher(self.choices, aliases)
         self._inputs = {k: torch.cat(v)[None].to(self.device) for k, v in inputs.items()}
         self._roots, self._evidence = torch.tensor(roots), torch.tensor(evidence)
         self.is_answer = torch.tensor([example.is_answer for example in self.examples])
 
-    def weights(self, modules: Mapping[str, nn.Module]) -> Tensor:
-        return self._weigher(modules, self._inputs, self.device).weights() + _FLOOR
+    def feed(self, modules: Mapping[str, nn.Module]) -> Feed:
+        feed = self._weigher(modules, self._inputs, self.device)
+        return feed.replacing(feed.weights() + _FLOOR)
 
-    def log_likelihoods(self, weights: Tensor) -> Tensor:
-        logs = nn.functional.pad(evaluate(self._circuit, weights)[1][0], (0, 1)).cpu()
+    def log_likelihoods(self, feed: Feed) -> Tensor:
+        for_circuit, for_tape = feed.split(self._widths)
+        parts = [evaluate(self._circuit, for_circuit)[1][0]] if self._circuit else []
+        if self._tape:
+            parts.append((pln.evaluate(self._tape, for_tape)[0][0] + _FLOOR).log())
+        logs = nn.functional.pad(torch.cat(parts), (0, 1)).cpu()
         return logs[self._roots] - logs[self._evidence]

@@ -14,6 +14,7 @@ from torch import Tensor, nn
 
 from cmn_studio.engine.graph import Choice
 from cmn_studio.engine.inference import Inference
+from cmn_studio.engine.intake import Feed
 from cmn_studio.explain.gradients import Belief
 from cmn_studio.learn.examples import Batch, Example, choices_of, module_choices, one_of
 from cmn_studio.logic import goals
@@ -82,10 +83,10 @@ class _Steady(Batch):
 
     def __init__(self, examples: Sequence[Example], modules: Mapping[str, nn.Module]) -> None:
         super().__init__(examples)
-        self._shares = _STEADINESS * super().log_likelihoods(self.weights(modules)).exp()
+        self._shares = _STEADINESS * super().log_likelihoods(self.feed(modules)).exp()
 
-    def log_likelihoods(self, weights: Tensor) -> Tensor:
-        return self._shares * super().log_likelihoods(weights)
+    def log_likelihoods(self, feed: Feed) -> Tensor:
+        return self._shares * super().log_likelihoods(feed)
 
 
 @torch.no_grad()

@@ -68,7 +68,7 @@ def fine_tune(
     with torch.no_grad():
         # A module may make a word's parameters when it first meets the word.
         for batch in (batch for part in curriculum for batch in part):
-            batch.weights(tuned)
+            batch.feed(tuned)
     for name in tuned.keys() - set(chosen):
         tuned[name].requires_grad_(False)
     own = {name: [p for p in tuned[name].parameters() if p.requires_grad] for name in chosen}
@@ -80,9 +80,7 @@ def fine_tune(
     anchor = ANCHOR / curriculum.examples
     for step in range(1, steps + 1):
         batches = [next(stream) for _, stream in streams]
-        logs = [
-            _check_finite(batch.log_likelihoods(batch.weights(tuned)), batch) for batch in batches
-        ]
+        logs = [_check_finite(batch.log_likelihoods(batch.feed(tuned)), batch) for batch in batches]
         fit = torch.stack(
             [weight * part.mean() for (weight, _), part in zip(streams, logs, strict=True)]
         )
@@ -103,7 +101,7 @@ def unmet(batches: Sequence[Batch], modules: Mapping[str, nn.Module]) -> list[Ex
         example
         for batch in batches
         for example, log in zip(
-            batch.examples, batch.log_likelihoods(batch.weights(modules)), strict=True
+            batch.examples, batch.log_likelihoods(batch.feed(modules)), strict=True
         )
         if log < _EVEN_CHANCE
     ]

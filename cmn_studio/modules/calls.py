@@ -13,13 +13,19 @@ import torch
 from torch import Tensor, nn
 
 from cmn_studio.engine.graph import MODULE_CALL, Choice
-from cmn_studio.engine.intake import Feed, Intake
+from cmn_studio.engine.intake import Feed, Intake, is_capturing
 from cmn_studio.engine.queries import plain_value
 from cmn_studio.errors import Position, StudioError
 from cmn_studio.logic.clauses import WORD, Clause
 from cmn_studio.logic.terms import Struct, Term, arguments, indicator, split_list
 from cmn_studio.modules.arguments import Argument, Selector, Source, Supply, Words
-from cmn_studio.modules.learnable import LearnableWeights
+from cmn_studio.modules.learnable import (
+    MODUS_PONENS,
+    RULE_WEIGHTS,
+    LearnableWeights,
+    ModusPonens,
+    starting_weights,
+)
 from cmn_studio.modules.running import Group, Reader, run
 from cmn_studio.syntax.writer import write
 
@@ -55,8 +61,8 @@ class Weigher:
     """Gives the numbers that weigh ``choices``.
 
     In a module's arguments, ``name`` is that input and ``name(I)`` is ``name[:, I]``. ``aliases``
-    has, for each choice, what gives the term to read for each argument. Without ``learnable``,
-    weights written with ``t`` keep their starting values.
+    has, for each choice, what gives the term to read for each argument. Unless ``learnable``
+    and ``formula`` are given here or among the modules, their weights keep the starting values.
     """
 
     def __init__(
@@ -64,6 +70,7 @@ class Weigher:
         choices: Sequence[Choice],
         aliases: Iterable[Alias] | None = None,
         learnable: LearnableWeights | None = None,
+        formula: ModusPonens | None = None,
     ) -> None:
         self._known: dict[tuple[str, int, int], _Call] = {}
         items = [
@@ -78,10 +85,10 @@ class Weigher:
             call.number, call.first_column = number, column
             _arrange(call)
             column += len(call.rows) * (call.outputs or 0)
-        self._learnable = learnable
+        self._learnable, self._formula = learnable, formula
         self._learnt: dict[Clause, int] = {}
         for choice in choices:
-            if learnable and choice.clause.learnable and choice.clause not in self._learnt:
+            if choice.clause.learnable and choice.clause not in self._learnt:
                 self._learnt[choice.clause] = column
                 column += choice.size
         self._intake = _intake(choices, items, self._learnt, column)
@@ -91,7 +98,8 @@ class Weigher:
     ) -> Feed:
         size = batch_size(inputs)
         outputs: list[Tensor] = []
-        parts = []
+        parts: list[Tensor] = []
+        confidences: dict[int, Tensor] = {}
         for call in self._calls:
             if call.module not in modules:
                 given = ", ".join(modules) or "none"
@@ -100,16 +108,29 @@ class Weigher:
             supply = Supply(modules[call.module], inputs, outputs, size, device)
             outputs.append(output := run(call.groups, supply, call.module, call.position))
             if call.outputs:
+                if getattr(type(supply.module), "gives_confidence", False):
+                    output, confidences[len(parts)] = _truth_value(output, call)
                 if (found := output.numel() // (size * len(call.rows))) != call.outputs:
                     fault = f"{found} numbers per item where the clause needs {call.outputs}"
                     raise StudioError(f"{call.module} returned {fault}", call.position)
                 parts.append(output)
         place = parts[0].device if parts else device
-        if self._learnt and self._learnable:
+        if self._learnt:
+            learnt: Callable[[Clause], Tensor]
+            learnt = self._learnable or modules.get(RULE_WEIGHTS) or starting_weights
             wide = not parts or any(part.dtype == torch.float64 for part in parts)
             dtype = torch.float64 if wide else torch.float32
-            parts += [self._learnable(c).to(place, dtype).expand(size, -1) for c in self._learnt]
-        return Feed(self._intake, parts, size, place)
+            parts += [learnt(c).to(place, dtype).expand(size, -1) for c in self._learnt]
+        own = self._by_weight(confidences, parts, size) if confidences else None
+        formula = self._formula or modules.get(MODUS_PONENS)
+        weights = formula.weights if type(formula) is ModusPonens else None
+        return Feed(self._intake, parts, size, place, own, weights)
+
+    def _by_weight(self, given: Mapping[int, Tensor], parts: Sequence[Tensor], size: int) -> Tensor:
+        """The confidence of each weight, from those ``given`` for some of the parts."""
+        rows = [given.get(n, torch.ones_like(p)).reshape(size, -1) for n, p in enumerate(parts)]
+        raw = nn.functional.pad(torch.cat([row.double() for row in rows], dim=1), (0, 1), value=1)
+        return raw.index_select(1, self._intake.tensors(raw.device)[1])
 
     def _demand(self, choice: Choice, alias: Alias) -> _Item:
         assert choice.call
@@ -144,6 +165,17 @@ class Weigher:
         own = self._known.get(key) or self._known.setdefault(key, _Call(key[0], depth, position))
         own.rows[item := _Item(own, tuple(sources), tuple(selectors))] = 0
         return item
+
+
+def _truth_value(output: Tensor, call: _Call) -> tuple[Tensor, Tensor]:
+    if output.ndim < 2 or output.shape[-1] != 2:
+        fault = "gives confidence, so its last axis must hold a strength and a confidence"
+        raise StudioError(f"{call.module} {fault}", call.position)
+    strength, confidence = output.unbind(-1)
+    if not is_capturing(output.device) and not ((confidence >= 0) & (confidence <= 1)).all():
+        fault = "returned a confidence outside 0 to 1; end it with a sigmoid"
+        raise StudioError(f"{call.module} {fault}", call.position)
+    return strength, confidence
 
 
 def _part(choice: Choice) -> tuple[int, int]:

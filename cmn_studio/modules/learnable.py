@@ -1,42 +1,59 @@
-"""The weights written ``t(_)`` or ``t(0.3)``, as torch parameters."""
+"""The weights written ``t(_)`` or ``t(0.3)``, and those of PLN's formula, as torch parameters."""
 
 from collections import Counter
+from collections.abc import Hashable
 from dataclasses import replace
 
 import torch
 from torch import Tensor, nn
 
+from cmn_studio.engine.formulas import STARTING_WEIGHTS
 from cmn_studio.logic.arithmetic import evaluate
 from cmn_studio.logic.clauses import Clause, distribution
 from cmn_studio.logic.program import Program
 from cmn_studio.syntax.writer import write, write_clause
 
+RULE_WEIGHTS, MODUS_PONENS = "rule_weights", "modus_ponens"
+"""Their names among a project's modules."""
+
 _MARGIN = 1e-6
 """A weight clipped to exactly 0 or 1 would make the next contrary example's loss infinite."""
+
+
+class ModusPonens(nn.Module):
+    """The four weights of the formula that ``pln+learnable`` uses."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.weights = nn.Parameter(torch.tensor(STARTING_WEIGHTS, dtype=torch.float64))
+
+    def current(self) -> dict[str, float]:
+        return {f"w{place}": weight for place, weight in enumerate(self.weights.tolist())}
 
 
 class LearnableWeights(nn.Module):
     """One parameter per clause, holding its learnable probabilities.
 
     An optimiser may step outside the probabilities. They are clipped and renormalised when next
-    read, so a training loop needs nothing extra.
+    read, so a training loop needs nothing extra. Without ``at_random``, ``t(_)`` starts evenly.
     """
 
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, *, at_random: bool = True) -> None:
         super().__init__()
-        self._clauses: dict[Clause, str] = {}
+        self._clauses = program.learnable_clauses
+        self._names: dict[Hashable, str] = {}
         self.choices = nn.ModuleDict()
         seen: Counter[str] = Counter()
         for clause in program.learnable_clauses:
             # Named by their text, so that a checkpoint survives reordering the rules.
             text = write_clause(replace(clause, weights=(), learnable=())).replace(".", "")
             seen[text] += 1
-            self._clauses[clause] = name = f"{text} #{seen[text]}"
-            self.choices[name] = _LearnableChoice(clause)
+            self._names[_identity(clause)] = name = f"{text} #{seen[text]}"
+            self.choices[name] = _LearnableChoice(clause, at_random)
 
     def forward(self, clause: Clause) -> Tensor:
         """The weights of all of the clause's values."""
-        weights: Tensor = self.choices[self._clauses[clause]]()
+        weights: Tensor = self.choices[self._names[_identity(clause)]]()
         return weights
 
     @torch.no_grad()
@@ -53,15 +70,23 @@ class LearnableWeights(nn.Module):
         return found
 
 
+def starting_weights(clause: Clause) -> Tensor:
+    return torch.tensor(distribution([evaluate(w) for w in clause.weights]), dtype=torch.float64)
+
+
+def _identity(clause: Clause) -> Hashable:
+    """By value, so that a copy of the weights still knows the program's clauses."""
+    return clause.position, clause.heads, clause.body
+
+
 class _LearnableChoice(nn.Module):
-    def __init__(self, clause: Clause) -> None:
+    def __init__(self, clause: Clause, at_random: bool) -> None:
         super().__init__()
-        start = torch.tensor(
-            distribution([evaluate(w) for w in clause.weights]), dtype=torch.float64
-        )
+        start = starting_weights(clause)
         self._has_rest = len(start) > len(clause.heads)
         self._places = [place for place, kind in enumerate(clause.learnable) if kind]
-        if unknown := [place for place, kind in enumerate(clause.learnable) if kind == "unknown"]:
+        unknown = [place for place, kind in enumerate(clause.learnable) if kind == "unknown"]
+        if unknown and at_random:
             pooled = unknown + [-1] * (len(clause.heads) == 1)
             shares = torch.rand(len(pooled), dtype=torch.float64) + 0.25
             start[pooled] = start[pooled].sum() * shares / shares.sum()

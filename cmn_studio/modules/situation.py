@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Container, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import torch
 from torch import Tensor, nn
@@ -13,6 +14,7 @@ from torch import Tensor, nn
 from cmn_studio.engine.graph import Choice
 from cmn_studio.engine.ground import Grounder
 from cmn_studio.engine.inference import Inference
+from cmn_studio.engine.intake import Feed
 from cmn_studio.engine.questions import Posed
 from cmn_studio.errors import StudioError
 from cmn_studio.logic.clauses import BOX
@@ -22,6 +24,8 @@ from cmn_studio.modules.devices import threads_for
 from cmn_studio.syntax.writer import write
 
 REGIONS_INPUT, BOXES_INPUT = "$regions", "$boxes"
+
+_posed_with_links: WeakKeyDictionary[Grounder, dict[str, Posed]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -98,6 +102,12 @@ class Situation:
         own = tuple(name for name in self.inputs if name not in (REGIONS_INPUT, BOXES_INPUT))
         return Layout(self.regions, self.named, own)
 
+    def under(self, semantics: str) -> Situation:
+        """With what only that semantics concludes."""
+        if (grounder := self.grounder.under(semantics)) is self.grounder:
+            return self
+        return replace(self, grounder=grounder, posed=_posed_with_links.setdefault(grounder, {}))
+
     def pose(self, query: str) -> Posed:
         if query not in self.posed:
             self.posed[query] = Posed(self.grounder, query)
@@ -108,15 +118,23 @@ class Situation:
         return any(name != BOXES_INPUT for name in self.inputs)
 
     def weights(self, choices: Sequence[Choice]) -> Tensor:
+        return self.feed(choices).weights()
+
+    def feed(self, choices: Sequence[Choice]) -> Feed:
         inputs = {name: tensor[None] for name, tensor in self.inputs.items()}
         weigher = region_weigher(tuple(choices), self.layout)
         with threads_for(self.modules.values()):
-            weights = weigher(self.modules, inputs, self.device).weights()
+            feed = weigher(self.modules, inputs, self.device)
+            weights = feed.weights()
         allowed = [self.labelling.allowed(choice) for choice in choices]
         if not any(allowed):
-            return weights
-        parts = weights.split([choice.size for choice in choices], dim=1)
-        return torch.cat(list(map(_restricted, parts, allowed)), dim=1)
+            return feed.replacing(weights)
+        sizes = [choice.size for choice in choices]
+        if feed.confidences is not None:
+            parts = feed.confidences.split(sizes, dim=1)
+            feed = feed._replace(confidences=torch.cat(list(map(_vouched, parts, allowed)), dim=1))
+        parts = weights.split(sizes, dim=1)
+        return feed.replacing(torch.cat(list(map(_restricted, parts, allowed)), dim=1))
 
     def settle(self, inference: Inference) -> Inference:
         """The inference for this sample, with what its geometry leaves open."""
@@ -140,6 +158,10 @@ class Situation:
 @lru_cache(maxsize=16)
 def region_weigher(choices: tuple[Choice, ...], layout: Layout) -> Weigher:
     return Weigher(choices, [layout.alias()] * len(choices))
+
+
+def _vouched(confidences: Tensor, allowed: list[int] | None) -> Tensor:
+    return torch.ones_like(confidences) if allowed and len(allowed) == 1 else confidences
 
 
 def _restricted(weights: Tensor, allowed: list[int] | None) -> Tensor:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from cmn_studio.engine.inference import PRODUCT
 from cmn_studio.errors import MissingInput
 from cmn_studio.learn.examples import Example, answer_example, concept_example
 from cmn_studio.progress import checkpoint, track
@@ -16,6 +17,7 @@ from cmn_studio.words import counted, listed
 
 @dataclass
 class Lessons:
+    semantics: str = "auto"
     corrections: list[Example] = field(default_factory=list)
     imported: list[Example] = field(default_factory=list)
     missing: list[str] = field(default_factory=list)
@@ -28,14 +30,15 @@ class Lessons:
         if self.unreachable:
             reason = "because no output of the modules could give the answer"
             notes.append(f"Left out, {reason}: {listed(self.unreachable)}.")
-        if large := sum(not e.inference.exact for e in (*self.corrections, *self.imported)):
+        examples = *self.corrections, *self.imported
+        if large := sum(example.inference.method == PRODUCT for example in examples):
             answers = counted(large, "answer")
             notes.append(f"Trained under product, as too large for an exact circuit: {answers}.")
         return notes
 
 
-def lessons_from(situations: Situations, data: Supervision) -> Lessons:
-    lessons, questions = Lessons(), by_sample(data.questions)
+def lessons_from(situations: Situations, data: Supervision, semantics: str) -> Lessons:
+    lessons, questions = Lessons(semantics), by_sample(data.questions)
     labelled = {sample.id for sample in data.labelled}
     for sample_id in track(sorted(labelled | questions.keys()), "Preparing examples"):
         sample, asked = data.samples[sample_id], questions.get(sample_id, [])
@@ -65,7 +68,8 @@ def _add(
             if concept[0] not in notes.labels:
                 continue  # A later correction has replaced its label.
             corrected.add(concept[0])
-        if example := answer_example(situation, query, answer, is_concept=bool(concept)):
+        semantics = "auto" if concept else lessons.semantics
+        if example := answer_example(situation, query, answer, semantics, is_concept=bool(concept)):
             (lessons.corrections if question.is_correction else lessons.imported).append(example)
         else:
             lessons.unreachable.append(f"{query} = {answer} on {sample.name}")

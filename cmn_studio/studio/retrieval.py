@@ -108,6 +108,7 @@ class Retrieval:
     @torch.no_grad()
     def _ask_alike(self, group: Sequence[tuple[Sample, Sight]]) -> list[Result]:
         situation = self._situations.of_regions(len(group[0][1].boxes), group[0][1].shown)
+        situation = situation.under(self._semantics)
         posed = situation.pose(self._query)
         inference = posed.inference(self._semantics, brief_budget(self._semantics))
         if len(group) > (size := max(_WEIGHTS_AT_ONCE // (len(inference.choices) + 1), 1)):

@@ -25,7 +25,7 @@ def solve(
 ) -> list[Answer]:
     """The answers to ``query``, or else to the program's own ``query/1`` clauses."""
     place = choose_device(device)
-    grounder = Grounder(RuleBase(program))
+    grounder = Grounder(RuleBase(program)).under(semantics)
     if query is None and QUERY not in program.predicates:
         raise StudioError("there is no query: add a line query(Goal). or give one with --query")
     asked = (

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from torch import nn
 
+from cmn_studio.engine.semantics import check_semantics, learns_formula, pln_variant
 from cmn_studio.errors import MissingInput, StudioError
 from cmn_studio.learn import blame, training
 from cmn_studio.learn.replay import (
@@ -18,6 +19,7 @@ from cmn_studio.learn.replay import (
     steadying_batches,
 )
 from cmn_studio.modules.devices import threads_for
+from cmn_studio.modules.learnable import MODUS_PONENS
 from cmn_studio.modules.situation import Situation
 from cmn_studio.modules.weights import dump_weights
 from cmn_studio.progress import track
@@ -31,18 +33,18 @@ from cmn_studio.words import counted, listed
 _MOST_BLAMING_SAMPLES = 100
 
 
-def module_infos(situations: Situations) -> list[ModuleInfo]:
+def module_infos(situations: Situations, semantics: str = "auto") -> list[ModuleInfo]:
     """Blame comes from the newest corrections, or where there are none from imported data."""
     data = divide(situations.store, every_correction=False)
     corrections = [question for question in data.questions if question.is_correction]
     newest = list(by_sample(corrections or data.questions).values())[-_MOST_BLAMING_SAMPLES:]
     labelled = [] if corrections else data.labelled[:_MOST_BLAMING_SAMPLES]
     few = replace(data, questions=[q for some in newest for q in some], labelled=labelled)
-    modules = _trainable(situations.modules)
-    lessons = lessons_from(situations, few) if modules else Lessons()
+    modules = _trainable(situations.modules, semantics)
+    lessons = lessons_from(situations, few, semantics) if modules else Lessons()
     batches = training.make_batches(lessons.corrections or lessons.imported)
     shares = blame.blame(blame.revised_beliefs(batches, situations.modules), modules)
-    suspects = blame.suspected(shares)
+    suspects = _suspected(shares)
     return [
         ModuleInfo(
             name, sum(p.numel() for p in module.parameters()), shares[name], name in suspects
@@ -60,10 +62,12 @@ def fine_tune(
 ) -> Run:
     started = time.perf_counter()
     modules = situations.modules
-    trainable = _trainable(modules)
+    check_semantics(semantics)
+    semantics = semantics if pln_variant(semantics) else "auto"
+    trainable = _trainable(modules, semantics)
     _check_request(trainable, chosen, steps)
     data = divide(situations.store, every_correction=every_correction)
-    lessons = lessons_from(situations, data)
+    lessons = lessons_from(situations, data, semantics)
     notes = [*_held_out_notes(data), *lessons.notes()]
     if not (lessons.corrections or lessons.imported):
         advice = "there is nothing to train on: correct an answer on a training image first."
@@ -71,7 +75,7 @@ def fine_tune(
     corrections, imported = map(training.make_batches, (lessons.corrections, lessons.imported))
     with threads_for(modules.values()):
         revised = blame.revised_beliefs(corrections or imported, modules)
-        chosen = chosen or blame.suspected(blame.blame(revised, trainable)) or list(trainable)
+        chosen = chosen or _suspected(blame.blame(revised, trainable)) or list(trainable)
         taught = (choice for batch in (*corrections, *imported) for choice in batch.choices)
         some = _some_training_samples(situations, data)
         corrected = {example.situation.image for example in lessons.corrections}
@@ -83,7 +87,9 @@ def fine_tune(
         if unmet := [example.name for example in training.unmet(corrections, tuned)]:
             notes.append(f"Still less likely than not, though corrected: {listed(unmet)}.")
     before, after = (
-        evaluate(situations, data.held_out, "modules", "auto", used, f"Held-out questions, {when}")
+        evaluate(
+            situations, data.held_out, "modules", semantics, used, f"Held-out questions, {when}"
+        )
         for when, used in (("before", modules), ("after", tuned))
     )
     weights = {name: dump_weights(tuned[name]) for name in chosen}
@@ -112,11 +118,17 @@ def _some_training_samples(situations: Situations, data: Supervision) -> list[Si
     return found
 
 
-def _trainable(modules: Mapping[str, nn.Module]) -> dict[str, nn.Module]:
+def _suspected(shares: Mapping[str, float]) -> list[str]:
+    """The formula has no beliefs to blame, and is trained whenever it is in use."""
+    return blame.suspected(shares) + [MODUS_PONENS] * (MODUS_PONENS in shares)
+
+
+def _trainable(modules: Mapping[str, nn.Module], semantics: str) -> dict[str, nn.Module]:
     return {
         name: module
         for name, module in modules.items()
         if hasattr(module, "embed_words") or any(p.requires_grad for p in module.parameters())
+        if name != MODUS_PONENS or learns_formula(semantics)
     }
 
 

@@ -1,5 +1,7 @@
 """Reads ProbLog clauses and queries, with DeepProbLog's ``nn`` annotations."""
 
+from dataclasses import replace
+
 from cmn_studio.collector import paused_collector
 from cmn_studio.errors import Position, StudioError
 from cmn_studio.logic import arithmetic, goals
@@ -100,6 +102,29 @@ def _clause(term: Term, position: Position) -> Clause:
         if len(heads) > 1:
             raise StudioError("an nn clause has one head; list its values in nn/4", position)
         return Clause(heads, body, neural=_neural(weights[0], position), position=position)
+    if any(type(weight) is Struct and weight.name == "stv" for weight in weights):
+        strengths, confidence = _truth_values(weights, position)
+        return replace(_weighted(heads, body, strengths, position), confidence=confidence)
+    return _weighted(heads, body, weights, position)
+
+
+def _truth_values(weights: tuple[Term, ...], position: Position) -> tuple[tuple[Term, ...], float]:
+    """The strengths, and the one confidence of them all."""
+    if any(indicator(weight) != ("stv", 2) for weight in weights):
+        raise StudioError("write stv(Strength, Confidence), for each head of a choice", position)
+    strengths, confidences = zip(*map(arguments, weights), strict=True)
+    for confidence in confidences:
+        if not (isinstance(confidence, int | float) and 0 <= confidence <= 1):
+            message = f"a confidence is a number from 0 to 1, not {write(confidence)}"
+            raise StudioError(message, position)
+    if len(set(map(float, confidences))) > 1:
+        raise StudioError("the heads of an exclusive choice share one confidence", position)
+    return strengths, float(confidences[0])
+
+
+def _weighted(
+    heads: tuple[Term, ...], body: Term | None, weights: tuple[Term, ...], position: Position
+) -> Clause:
     if any(type(weight) is Struct and weight.name == "t" for weight in weights):
         starts, learnable = _starting_weights(weights, position)
         return Clause(heads, body, starts, position=position, learnable=learnable)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolBar, QWidget
 
-from cmn_studio.engine.semantics import SEMANTICS
+from cmn_studio.engine.semantics import PLN_VARIANTS, SEMANTICS
 from cmn_studio.studio.views import FACTS
 from cmn_studio.ui import wording
 from cmn_studio.ui.actions import Actions
@@ -30,7 +30,8 @@ _FACTS_TIP = (
 )
 _SEMANTICS_TIP = (
     "How truth values combine. Auto is exact where that fits, or gives an interval. "
-    "Top-k gives a lower bound. The others below it approximate, with no bound on their error"
+    "Top-k gives a lower bound. The others below it approximate, with no bound on their error. "
+    "Pln gives a strength and a confidence"
 )
 
 
@@ -54,7 +55,7 @@ class ToolBar(QToolBar):
                 self.addWidget(action_button(actions[name]))
         self.choices: Mapping[str, Choice] = {
             "facts": self._choice("facts", FACTS, _FACTS_TIP),
-            "semantics": self._choice("semantics", SEMANTICS, _SEMANTICS_TIP),
+            "semantics": self._choice("semantics", (*SEMANTICS, *PLN_VARIANTS), _SEMANTICS_TIP),
         }
         facts, semantics = self.choices.values()
         labels = Label("Facts from", "muted"), Label("  Semantics", "muted")

@@ -25,7 +25,12 @@ def is_unbounded(answer: Answer | Hit) -> bool:
 
 
 def estimate(answer: Answer | Hit) -> str:
-    """An inexact number comes with its interval, rounded outwards, or else is marked ≈."""
+    """An inexact number comes with its interval, rounded outwards, or else is marked ≈.
+
+    A strength comes with its confidence.
+    """
+    if (confidence := getattr(answer, "confidence", None)) is not None:
+        return f"{probability(answer.probability)} · conf. {confidence:.2f}"
     if is_unbounded(answer):
         return f"≈ {probability(answer.probability)}"
     if not answer.exact:

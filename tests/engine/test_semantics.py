@@ -118,8 +118,8 @@ def test_crisp_takes_each_likeliest_value_and_passes_the_gradient_through():
     assert x.grad[:, :3].tolist() == [[0, 1, 1], [1, 1, 0]]
 
 
-@pytest.mark.parametrize("semantics", SEMANTICS)
-def test_evidence_and_failure_work_under_every_semantics(semantics):
+@pytest.mark.parametrize("semantics", [name for name in SEMANTICS if name != "pln"])
+def test_evidence_and_failure_work_under_every_semantics_of_worlds(semantics):
     program = cmn.Program.from_text("0.8::a. 0.6::b. c :- fail. evidence(a). query(b). query(c).")
     b, c = cmn.solve(program, semantics=semantics)
     assert b.low - 1e-12 <= 0.6 <= b.high + 1e-12

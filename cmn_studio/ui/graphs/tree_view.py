@@ -106,7 +106,7 @@ def _content(tree: Tree, row: Row) -> Content:
         return _node_content(node, row)
     if row.kind == "repeat":
         title = f"↑ {_MUST_NOT + ': ' if row.against else ''}{node.term}"
-        value, hint = probability_text(node.probability), "Drawn above; click to go there."
+        value, hint = _value(node), "Drawn above; click to go there."
         return Content(title, value, style="link", against=row.against, hint=hint)
     if row.kind == "proof":
         proof = node.proofs[row.proof]
@@ -123,7 +123,7 @@ def _node_content(node: TreeNode, row: Row) -> Content:
     unseen = [line for line in (_proof_lines(proof) if proof else ()) if line not in details]
     return Content(
         node.term,
-        probability_text(node.probability),
+        _value(node),
         details,
         bar=node.probability,
         regions=node.regions,
@@ -133,14 +133,27 @@ def _node_content(node: TreeNode, row: Row) -> Content:
         against=row.against,
         unfolded=row.unfolded,
         position=proof.position if proof else None,
-        hint="\n".join([*unseen, f"Probability {node.probability:.6g}"]),
+        hint="\n".join([*unseen, _full_value(node)]),
     )
+
+
+def _value(node: TreeNode) -> str:
+    text = probability_text(node.probability)
+    return text if node.confidence is None else f"{text} · c {probability_text(node.confidence)}"
+
+
+def _full_value(node: TreeNode) -> str:
+    if node.confidence is None:
+        return f"Probability {node.probability:.6g}"
+    return f"Strength {node.probability:.6g}, confidence {node.confidence:.6g}"
 
 
 def _details(node: TreeNode, row: Row) -> tuple[str, ...]:
     """A folded node gets one line; the rest is in its tooltip."""
     origin = node.module or (node.kind if node.kind in ("fact", "label") else None)
     lines = (origin,) if origin else _proof_lines(node.proofs[0]) if node.proofs else ()
+    if node.revised:
+        origin, lines = None, ("revision of its proofs, of which the first:", *lines)
     if row.against and origin:
         return (f"✕ {_MUST_NOT} · {origin}",)
     lines = (f"✕ {_MUST_NOT}", *lines) if row.against else lines

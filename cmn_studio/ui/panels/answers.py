@@ -94,6 +94,8 @@ class AnswersPanel(QWidget):
         self._judge()
 
     def _advice(self, result: Result) -> str:
+        if any(option.confidence is not None for option in result.options):
+            return " · strength and confidence"
         if all(map(wording.is_unbounded, result.options)):
             return " with no bound"
         # Only auto is inexact for want of budget.
