@@ -8,10 +8,11 @@ if TYPE_CHECKING:
     from cmn_studio.logic.program import Program
     from cmn_studio.model import Model
     from cmn_studio.modules.cog import CogModule
+    from cmn_studio.studio.live.inspect import inspect
     from cmn_studio.studio.project import Project
     from cmn_studio.studio.solve import solve
 
-__all__ = ["CogModule", "Model", "Program", "Project", "StudioError", "solve"]
+__all__ = ["CogModule", "Model", "Program", "Project", "StudioError", "inspect", "solve"]
 
 # Loaded on first use: the window and ``--help`` must start without torch.
 _HOMES = {
@@ -20,6 +21,7 @@ _HOMES = {
     "Program": "logic.program",
     "Project": "studio.project",
     "StudioError": "errors",
+    "inspect": "studio.live.inspect",
     "solve": "studio.solve",
 }
 

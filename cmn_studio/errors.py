@@ -1,7 +1,10 @@
 """Faults in what a user gave us, as opposed to faults in the program."""
 
 import traceback
+from types import FrameType
 from typing import NamedTuple
+
+_MACHINERY = "cmn_studio", "torch", "contextlib", "functools", "importlib"
 
 
 class Position(NamedTuple):
@@ -45,6 +48,18 @@ class UnlearntWord(StudioError):
 class UsersFault(StudioError):
     """An exception in a user's module or data set, or in a plug-in."""
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return StudioError, (self.message,), vars(self)
+
     def __init__(self, source: str, error: BaseException) -> None:
         super().__init__(f"{source} failed with {type(error).__name__}: {error}")
-        self.traceback = "".join(traceback.format_exception(error))
+        frames = error.__traceback__
+        # What leads up to the user's own code is of no interest to them.
+        while frames and _is_ours(frames.tb_frame):
+            frames = frames.tb_next
+        lines = traceback.format_exception(type(error), error, frames or error.__traceback__)
+        self.traceback = "".join(lines)
+
+
+def _is_ours(frame: FrameType) -> bool:
+    return frame.f_globals.get("__name__", "").partition(".")[0] in _MACHINERY

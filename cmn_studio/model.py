@@ -25,7 +25,7 @@ from cmn_studio.logic.clauses import WORD
 from cmn_studio.logic.program import Program
 from cmn_studio.logic.terms import Struct, Term, arguments, indicator
 from cmn_studio.modules.calls import Weigher, batch_size
-from cmn_studio.modules.cog import Modules, by_name
+from cmn_studio.modules.cog import Modules, by_name, key_prefixes
 from cmn_studio.modules.devices import choose_device
 from cmn_studio.modules.learnable import LearnableWeights, ModusPonens
 from cmn_studio.modules.registry import attachments, with_plugins
@@ -92,6 +92,7 @@ class Model(nn.Module):
         # A ModuleDict would refuse names such as "type" and "values".
         self.nets = nn.Module()
         self.nets._modules.update(with_plugins(program, by_name(modules)))
+        self.prefixes = key_prefixes(modules, self.modules_by_name())
         self.weights = LearnableWeights(program)
         self.modus_ponens = ModusPonens() if learns_formula(semantics) else None
         self.register_buffer("_placed", torch.empty(0), persistent=False)
@@ -155,6 +156,9 @@ class Model(nn.Module):
 
         nets: Any = self.nets
         return of_batch(self.program, nets._modules, inputs, self._device(inputs), observation)
+
+    def modules_by_name(self) -> dict[str, nn.Module]:
+        return {name: net for name, net in self.nets._modules.items() if net is not None}
 
     def compiled(self, query: str) -> Compiled:
         key = query, self.semantics, self.budget

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from importlib import import_module, metadata, resources
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Protocol
+from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 
 from cmn_studio.errors import StudioError, UnlearntWord, UsersFault
 from cmn_studio.progress import Progress, report, track
@@ -84,6 +84,21 @@ class DigitTask:
     answer: Callable[[Sequence[int]], object]
 
 
+class Cell(NamedTuple):
+    """Where the picture of a sample shows ``input[indices]``."""
+
+    input: str
+    indices: tuple[int, ...]
+    box: tuple[float, float, float, float]
+
+
+class OwnInputs(NamedTuple):
+    """A sample's tensors by name, without a batch axis, as modules take them."""
+
+    tensors: Mapping[str, torch.Tensor]
+    cells: tuple[Cell, ...]
+
+
 @dataclass(frozen=True)
 class Template:
     """A kind of project, found through the entry point group ``cmn_studio.templates``."""
@@ -106,12 +121,25 @@ class Template:
     queries: Mapping[str, str] = field(default_factory=dict)
     """Saved queries by title. The window starts on the first."""
     tour: tuple[TourStop, ...] = ()
+    read_sample: Callable[[str], OwnInputs] | None = None
+    """In place of a backbone: gives a sample's inputs by its name."""
     caches_features: bool = True
     """False for a backbone that takes less time than a cache on disk would."""
     digit_task: DigitTask | None = None
 
 
 BLANK = Template("No vocabulary and no modules: bring your own knowledge and labels")
+
+
+LIVE = "live"
+"""The template of projects made by ``cmn.inspect``, whose modules and data live in a script."""
+
+
+def _without_script(sample: str) -> OwnInputs:
+    raise StudioError(
+        "this project's modules and data live in your script: run its cmn.inspect again, "
+        "or take the facts from labels"
+    )
 
 
 TEMPLATES, MODULES = "cmn_studio.templates", "cmn_studio.modules"
@@ -123,6 +151,8 @@ def template_names() -> list[str]:
 
 
 def load_template(name: str) -> Template:
+    if name == LIVE:
+        return Template("A model and a data set from a script", read_sample=_without_script)
     for entry in metadata.entry_points(group=TEMPLATES, name=name):
         with _blaming(entry):
             if not isinstance(template := entry.load(), Template):
@@ -130,6 +160,10 @@ def load_template(name: str) -> Template:
             return template
     known = ", ".join(template_names())
     raise StudioError(f"there is no template named {name!r}; the installed ones are {known}")
+
+
+def module_names() -> list[str]:
+    return sorted(metadata.entry_points(group=MODULES).names)
 
 
 def load_module(name: str) -> torch.nn.Module | None:

@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from cmn_studio.cli import boxes, concepts, learning, options, projects, reasoning
+from cmn_studio.cli import boxes, concepts, learning, options, plugins, projects, reasoning
 from cmn_studio.cli.output import progress_bars
 from cmn_studio.collector import rare_collections
 from cmn_studio.errors import StudioError
@@ -46,6 +46,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "box": boxes.box,
     "concept": concepts.concept,
     "export": projects.export,
+    "plugins": plugins.plugins,
     "restore": projects.restore,
     "undo": projects.undo,
     "redo": projects.redo,

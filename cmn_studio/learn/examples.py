@@ -12,7 +12,16 @@ from torch import Tensor, nn
 from cmn_studio.engine import pln
 from cmn_studio.engine.circuit import concatenate
 from cmn_studio.engine.evaluate import evaluate
-from cmn_studio.engine.graph import Atom, Choice, Node, children, choices_in, conjunction, negation
+from cmn_studio.engine.graph import (
+    Atom,
+    Choice,
+    Node,
+    breadth_first,
+    children,
+    choices_in,
+    conjunction,
+    negation,
+)
 from cmn_studio.engine.inference import Inference
 from cmn_studio.engine.intake import Feed
 from cmn_studio.engine.queries import ground
@@ -120,8 +129,10 @@ def module_choices(situation: Situation, matters: Callable[[Neural], bool]) -> l
 
 def choices_of(situation: Situation, clause: Clause, goals: Iterable[Term]) -> list[Choice]:
     """The choices that a module's clause makes for instances of its head."""
-    if clause.body is None:  # Nothing lists its inputs.
-        return []
+    if clause.body is None:
+        # Only queries tell which inputs it takes.
+        options = (atom for posed in situation.posed.values() for atom in posed.options.values())
+        return [choice for choice in choices_in(breadth_first(options)) if choice.clause is clause]
     leaves = (
         premises[-1]
         for goal in goals

@@ -33,6 +33,8 @@ class Program:
     def __init__(self, clauses: Iterable[Clause] = (), declared: Iterable[Indicator] = ()) -> None:
         self.predicates: dict[Indicator, list[Clause]] = {key: [] for key in declared}
         self.rules: dict[Indicator, list[Clause]] = {}
+        self.sources: list[tuple[str, str]] = []
+        """The name and text of each file, where it was read from some."""
         self.denied: set[Indicator] = set()
         with paused_collector(settle=True):
             self.clauses = tuple(clauses)
@@ -62,13 +64,19 @@ class Program:
     @classmethod
     def from_text(cls, text: str, name: str = "rules") -> Program:
         """``name`` stands for the file: in messages, and by its ending for the notation."""
-        with paused_collector(settle=True):
-            return cls(linked([read_clauses(text, name)]))
+        return cls._from_sources([(name, text)])
 
     @classmethod
     def from_file(cls, *paths: str | os.PathLike[str]) -> Program:
         """Read one or more files, in any notations, as one program."""
-        return cls(linked(read_clauses(read_text(Path(path)), str(path)) for path in paths))
+        return cls._from_sources([(str(path), read_text(Path(path))) for path in paths])
+
+    @classmethod
+    def _from_sources(cls, sources: list[tuple[str, str]]) -> Program:
+        with paused_collector(settle=True):
+            program = cls(linked(read_clauses(text, name) for name, text in sources))
+        program.sources = sources
+        return program
 
 
 @cache

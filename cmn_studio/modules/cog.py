@@ -73,3 +73,12 @@ def by_name(modules: Modules) -> dict[str, nn.Module]:
                     f"two modules are attached to {name}; give each its own with module.attach(...)"
                 )
     return found
+
+
+def key_prefixes(modules: Modules, named: Mapping[str, nn.Module]) -> dict[str, str]:
+    """What stands before each module's keys in the ``state_dict`` of what the user gave."""
+    if isinstance(modules, nn.Module):
+        paths = {part: f"{path}." if path else "" for path, part in modules.named_modules()}
+        return {name: paths[module] for name, module in named.items() if module in paths}
+    weighted = [name for name, module in named.items() if module.state_dict()]
+    return {weighted[0]: ""} if len(weighted) == 1 else {}

@@ -10,7 +10,11 @@ from cmn_studio.errors import StudioError
 
 
 def dump_weights(module: nn.Module) -> bytes:
-    state = {key: value.detach().cpu().contiguous() for key, value in module.state_dict().items()}
+    # Copied, since safetensors refuses tied weights.
+    state = {
+        key: value.detach().to("cpu", copy=True).contiguous()
+        for key, value in module.state_dict().items()
+    }
     return safetensors.torch.save(state)
 
 

@@ -70,6 +70,18 @@ def import_paths(
     return tally.report()
 
 
+def import_entries(
+    store: Store,
+    title: str,
+    images: Sequence[ImageEntry],
+    files: Sequence[Contents],
+    split: Split | None,
+) -> None:
+    """For samples that a program has made, rather than read from files."""
+    with store.change(title) as change, paused_collector():
+        merge(change, images, files, split, Tally())
+
+
 def _find(named: Iterable[Path], tally: Tally) -> tuple[list[Path], list[Path]]:
     """The images and the other files."""
     found = dict.fromkeys(file for path in named for file in _files(path, tally))

@@ -26,7 +26,7 @@ def correct(
     situations: Situations, sample: Sample, query: str, answer: str, *, is_only_name: bool = False
 ) -> str:
     """Returns the answer as it is stored. A name that is asked for replaces the region's others."""
-    if has_images(sample) and situations.features:
+    if has_images(sample) and situations.has_modules:
         situation, regions = situations.for_labels(sample)
     else:
         situation, regions = situations.of(sample, "labels")

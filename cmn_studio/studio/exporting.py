@@ -33,6 +33,9 @@ EXPORT_SUFFIXES = {
 }
 """The usual ending of each format's file. A format without one writes a folder."""
 
+KEY_PREFIXES = "key prefixes"
+"""A setting: what stands before each module's keys in the network that it came from."""
+
 _ALIASES = {"questions": "clevr"}
 _MOST_HINTS = 5
 
@@ -96,8 +99,9 @@ def _write_weights(project: Project, out: Path) -> ExportReport:
     modules = project.module_weights()
     if not modules:
         raise StudioError("the project has no module with weights")
+    prefixes = project.store.setting(KEY_PREFIXES, {})
     tensors = {
-        f"{module}.{parameter}": tensor
+        prefixes.get(module, f"{module}.") + parameter: tensor
         for module, content in modules.items()
         for parameter, tensor in load(content).items()
     }

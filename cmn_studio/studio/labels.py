@@ -1,5 +1,7 @@
 """Between stored labels and the engine's terms."""
 
+import re
+
 from cmn_studio.engine.queries import plain_value
 from cmn_studio.logic import goals
 from cmn_studio.logic.program import Program
@@ -15,16 +17,25 @@ from cmn_studio.logic.terms import (
     substitute,
 )
 from cmn_studio.logic.unify import resolve, unify
-from cmn_studio.project.records import Label
+from cmn_studio.project.records import Label, Value
 from cmn_studio.syntax.notations import read_query
+from cmn_studio.syntax.problog import read_term
+from cmn_studio.syntax.writer import write
 from cmn_studio.words import plain_word
 
 OBJECT = "object"
+_INDEXED_INPUT = re.compile(r"[a-z][A-Za-z0-9_]*\([0-9]{1,9}(,[0-9]{1,9})*\)")
+"""A label stores a term such as ``digits(0)`` as its text."""
 
 
 def term_of(label: Label) -> Term:
-    values = (Real(value) if isinstance(value, float) else value for value in label.arguments)
-    return compound(label.predicate, values)
+    return compound(label.predicate, map(_argument, label.arguments))
+
+
+def _argument(value: Value) -> Term:
+    if isinstance(value, str) and _INDEXED_INPUT.fullmatch(value):
+        return read_term(value)
+    return Real(value) if isinstance(value, float) else value
 
 
 def plainly_spelt(program: Program, fact: Term) -> Term:
@@ -59,7 +70,10 @@ def concept_label(program: Program, query: str, answer: str) -> tuple[Label, lis
 
 
 def _is_storable(atom: Term) -> bool:
-    return is_ground(atom) and all(isinstance(arg, str | int | float) for arg in arguments(atom))
+    return is_ground(atom) and all(
+        isinstance(arg, str | int | float) or _INDEXED_INPUT.fullmatch(write(arg))
+        for arg in arguments(atom)
+    )
 
 
 def _label(atom: Term, holds: bool) -> Label:

@@ -225,7 +225,11 @@ class Project:
         from cmn_studio.modules.weights import dump_weights
 
         modules = self._current().modules.items()
-        return {name: dump_weights(module) for name, module in modules if module.state_dict()}
+        version = self.store.weights()
+        stored = (
+            {name: path.read_bytes() for name, path in version.files.items()} if version else {}
+        )
+        return stored | {name: dump_weights(own) for name, own in modules if own.state_dict()}
 
     def neighbourhood(self, concept: str, depth: int = 1) -> Neighbourhood:
         """The facts of the knowledge that lie within ``depth`` links of a concept."""

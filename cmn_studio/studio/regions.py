@@ -14,7 +14,7 @@ from cmn_studio.learn.examples import module_choices
 from cmn_studio.logic.clauses import Neural
 from cmn_studio.logic.terms import Term, Var, arguments, compound, indicator, replace_names
 from cmn_studio.modules.devices import threads_for
-from cmn_studio.modules.situation import Labelling, Situation, region_weigher
+from cmn_studio.modules.situation import REGIONS_INPUT, Labelling, Situation, region_weigher
 from cmn_studio.project.records import Sample
 from cmn_studio.studio.labels import OBJECT
 from cmn_studio.studio.situations import Situations
@@ -38,7 +38,7 @@ def region_views(situations: Situations, sample: Sample, facts: Facts) -> tuple[
     for atom, holds in labelling.truths.items() if facts != "modules" else ():
         if holds and indicator(atom) == ("name", 2):
             captions.setdefault(*map(str, arguments(atom)))
-    if situation.sees_pixels:
+    if REGIONS_INPUT in situation.inputs:
         for name, word, concept in _word_concepts(situations.of_regions(1), situation, labelling):
             concepts[name].append(concept)
             captions.setdefault(name, word)

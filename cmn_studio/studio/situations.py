@@ -1,6 +1,8 @@
 """Puts together the situation of a sample from a project's knowledge, labels and modules."""
 
+import copy
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -15,9 +17,10 @@ from cmn_studio.engine.rules import RuleBase
 from cmn_studio.errors import StudioError
 from cmn_studio.logic.clauses import Clause
 from cmn_studio.logic.program import Program
-from cmn_studio.logic.terms import Struct, Term, arguments, indicator
+from cmn_studio.logic.terms import Struct, Term, arguments, compound, indicator
 from cmn_studio.logic.vocabulary import REGION
 from cmn_studio.modules.features import FeatureCache
+from cmn_studio.modules.registry import attachments, named_modules, with_plugins
 from cmn_studio.modules.situation import Labelling, Situation
 from cmn_studio.modules.weights import load_weights
 from cmn_studio.plugin import Template
@@ -77,7 +80,7 @@ class Situations:
         self.store, self.device = store, device
         self._template, self._knowledge = template, knowledge
         self._with_modules = _Groundings(Program())
-        self._loaded: tuple[Mapping[str, Path], dict[str, nn.Module]] | None = None
+        self._loaded: tuple[object, dict[str, nn.Module]] | None = None
         self._weight_files: Mapping[str, Path] = {}
 
     def refresh(self) -> None:
@@ -92,14 +95,22 @@ class Situations:
 
     @property
     def modules(self) -> dict[str, nn.Module]:
-        if self._loaded is None or self._loaded[0] != self._weight_files:
-            modules = self._template.load_modules()
+        wanted = self._weight_files, named_modules(self.program)
+        if self._loaded is None or self._loaded[0] != wanted:
+            modules = with_plugins(self.program, self._template.load_modules())
+            # A template may lend its own tensors, which stored weights must not overwrite.
+            modules = copy.deepcopy(modules) if self._weight_files else modules
             for name, module in modules.items():
                 if name in self._weight_files:
                     load_weights(module, self._weight_files[name])
                 module.to(self.device).eval()
-            self._loaded = self._weight_files, modules
+            self._loaded = wanted, modules
         return self._loaded[1]
+
+    @property
+    def has_modules(self) -> bool:
+        """Whether anything gives modules their inputs."""
+        return bool(self._template.read_sample or self.features)
 
     @cached_property
     def features(self) -> FeatureCache | None:
@@ -115,6 +126,8 @@ class Situations:
         if sample is None:
             return self._situation(None, self._with_modules, Seen()), ()
         notes = self.store.annotations(sample.id)
+        if self._template.read_sample and facts != "labels":
+            return self._of_own_inputs(sample, notes if facts == "both" else Annotations())
         if facts == "labels" or (facts == "both" and not (has_images(sample) and self.features)):
             regions, known = self._labelled(notes)
             situation = self._situation(sample, self._with_modules.symbolic, Seen(regions), known)
@@ -145,9 +158,28 @@ class Situations:
 
     def for_labels(self, sample: Sample) -> tuple[Situation, tuple[Region, ...]]:
         """What the modules alone make of all regions, labelled or detected."""
+        if self._template.read_sample:
+            return self._of_own_inputs(sample, Annotations())
         notes = self.store.annotations(sample.id)
         seen = self._see(sample, notes, missed=True)
         return self._situation(sample, self._with_modules, seen), seen.regions
+
+    def _of_own_inputs(
+        self, sample: Sample, notes: Annotations
+    ) -> tuple[Situation, tuple[Region, ...]]:
+        assert self._template.read_sample
+        tensors, cells = self._template.read_sample(sample.name)
+        regions = tuple(Region(f"o{n}", cell.box, detected=True) for n, cell in enumerate(cells))
+        known = tuple(fact.heads[0] for fact in attachments(self.modules))
+        labelling = self.labelling(notes)
+        situation = self._situation(sample, self._with_modules, Seen(regions), known, labelling)
+        named = tuple((compound(c.input, c.indices), f"o{n}") for n, c in enumerate(cells))
+        inputs = {**situation.inputs, **{name: tensor[None] for name, tensor in tensors.items()}}
+        if not situation.posed:
+            for query in self.store.saved_queries().values():
+                with suppress(StudioError):  # They tell which module reads which input.
+                    situation.pose(query)
+        return replace(situation, inputs=inputs, modules=self.modules, named=named), regions
 
     def _see(self, sample: Sample, notes: Annotations, *, missed: bool) -> Seen:
         return see(self.features, sample, notes.regions, missed=missed) if self.features else Seen()

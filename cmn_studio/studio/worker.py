@@ -11,6 +11,7 @@ from contextlib import suppress
 from dataclasses import replace
 from queue import SimpleQueue
 from threading import RLock, Thread
+from typing import IO
 
 from cmn_studio.errors import StudioError
 from cmn_studio.studio.worker_messages import (
@@ -32,12 +33,16 @@ DURABLE_RETRIES = 5
 _NOT_REPEATED = ("fine_tune", "import_paths", "retrieve")
 
 Listener = Callable[[Reply | Died], None]
+Streams = tuple[IO[bytes], IO[bytes]]
 
 
 class Worker:
-    """``listener`` is called from a thread of this object, and must not block."""
+    """``listener`` is called from a thread of this object, and must not block.
 
-    def __init__(self, device: str | None = None) -> None:
+    With ``host``, the streams for requests and replies, a running process is the first worker.
+    """
+
+    def __init__(self, device: str | None = None, host: Streams | None = None) -> None:
         self.listener: Listener = lambda message: None
         self._device = device
         self._lock = RLock()
@@ -46,8 +51,10 @@ class Worker:
         self._deaths: Counter[int] = Counter()
         self._cancelled: set[int] = set()
         self._closed = False
-        self._process: _Process | None = None
+        self._process: _Channel | None = None
         with self._lock:  # It may die at once, and must be recorded before its death is.
+            if host:
+                self._process = _Channel(host, self._receive, self._recover)
             self._running()
 
     @property
@@ -78,7 +85,7 @@ class Worker:
         if process:
             process.stop(SAVING_SECONDS if saving else CLOSING_SECONDS)
 
-    def _running(self) -> "_Process":
+    def _running(self) -> "_Channel":
         if self._process is None:
             self._process = _Process(self._device, self._receive, self._recover)
         return self._process
@@ -122,9 +129,54 @@ def _retries(call: Call) -> int:
     return 0 if call.operation in _NOT_REPEATED else 1
 
 
-class _Process:
-    """One life of the worker. It ends by itself when its standard input closes."""
+class _Channel:
+    """One life of the worker. It ends by itself when its requests are closed."""
 
+    pid: int | None = None
+
+    def __init__(
+        self,
+        streams: Streams,
+        on_reply: Callable[[Reply], None],
+        on_exit: Callable[[str, bool], None],
+    ) -> None:
+        self._outbox: SimpleQueue[bytes | None] = SimpleQueue()
+        self._writer = _start(lambda: self._write(streams[0]))
+        self._reader = _start(lambda: self._read(streams[1], on_reply, on_exit))
+
+    def send(self, message: Request | Cancel) -> None:
+        self._outbox.put(pickle.dumps(message))
+
+    def stop(self, patience: float) -> None:
+        self._outbox.put(None)
+        self._writer.join(patience)
+
+    def _cause_of_end(self) -> str:
+        return "was your script, which has ended"
+
+    def _write(self, stream: IO[bytes]) -> None:
+        with suppress(OSError), stream:
+            for message in iter(self._outbox.get, None):
+                stream.write(message)
+                stream.flush()
+
+    def _read(
+        self,
+        stream: IO[bytes],
+        on_reply: Callable[[Reply], None],
+        on_exit: Callable[[str, bool], None],
+    ) -> None:
+        had_replied = False
+        with stream:
+            for reply in read_messages(stream):
+                had_replied = True
+                on_reply(reply)
+        cause = self._cause_of_end()
+        self._outbox.put(None)
+        on_exit(cause, had_replied)
+
+
+class _Process(_Channel):
     def __init__(
         self,
         device: str | None,
@@ -136,14 +188,11 @@ class _Process:
         pipe = subprocess.PIPE
         self._child = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe)
         self.pid = self._child.pid
-        self._outbox: SimpleQueue[bytes | None] = SimpleQueue()
         self._last_words: deque[str] = deque(maxlen=1)
-        self._writer = _start(self._write)
         self._relay = _start(self._relay_errors)
-        self._reader = _start(lambda: self._read(on_reply, on_exit))
-
-    def send(self, message: Request | Cancel) -> None:
-        self._outbox.put(pickle.dumps(message))
+        assert self._child.stdin
+        assert self._child.stdout
+        super().__init__((self._child.stdin, self._child.stdout), on_reply, on_exit)
 
     def stop(self, patience: float) -> None:
         self._outbox.put(None)
@@ -154,12 +203,10 @@ class _Process:
             self._child.wait()
         self._reader.join(CLOSING_SECONDS)
 
-    def _write(self) -> None:
-        assert self._child.stdin
-        with suppress(OSError), self._child.stdin as stream:
-            for message in iter(self._outbox.get, None):
-                stream.write(message)
-                stream.flush()
+    def _cause_of_end(self) -> str:
+        code = self._child.wait()
+        self._relay.join(CLOSING_SECONDS)
+        return describe_exit(code, "".join(self._last_words))
 
     def _relay_errors(self) -> None:
         assert self._child.stderr
@@ -170,20 +217,6 @@ class _Process:
                     self._last_words.append(line.strip())
                 with suppress(OSError, ValueError):
                     sys.stderr.write(line)
-
-    def _read(
-        self, on_reply: Callable[[Reply], None], on_exit: Callable[[str, bool], None]
-    ) -> None:
-        assert self._child.stdout
-        had_replied = False
-        with self._child.stdout as stream:
-            for reply in read_messages(stream):
-                had_replied = True
-                on_reply(reply)
-        code = self._child.wait()
-        self._outbox.put(None)
-        self._relay.join(CLOSING_SECONDS)
-        on_exit(describe_exit(code, "".join(self._last_words)), had_replied)
 
 
 def describe_exit(code: int, last_words: str) -> str:

@@ -6,14 +6,17 @@ import pickle
 import signal
 import sys
 import time
-import traceback
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
 from queue import SimpleQueue
 from threading import Event, Lock, Thread
 from typing import IO
 
-from cmn_studio.errors import StudioError
+from cmn_studio.errors import Position, StudioError, UsersFault
 from cmn_studio.progress import Cancelled, Progress, Watcher, checkpoint, watched_by
+from cmn_studio.studio.project import Project
 from cmn_studio.studio.worker_messages import (
     Cancel,
     Dropped,
@@ -42,14 +45,29 @@ class Job:
 
 
 class Server:
-    def __init__(self, replies: IO[bytes], device: str | None) -> None:
+    def __init__(self, replies: IO[bytes], open_project: Callable[[Path], Project]) -> None:
         self._replies = replies
         self._sending = Lock()
         self._jobs: dict[int, Job] = {}
-        self._queues: dict[Lane, SimpleQueue[Job]] = {lane: SimpleQueue() for lane in Lane}
-        for lane, queue in self._queues.items():
-            work = (queue, Operator(device))
-            Thread(target=self._run_lane, args=work, name=lane.value, daemon=True).start()
+        self._queues: dict[Lane, SimpleQueue[Job | None]] = {lane: SimpleQueue() for lane in Lane}
+        self._threads = [
+            Thread(
+                target=self._run_lane,
+                args=(queue, Operator(open_project)),
+                name=lane.value,
+                daemon=True,
+            )
+            for lane, queue in self._queues.items()
+        ]
+        for thread in self._threads:
+            thread.start()
+
+    def stop(self) -> None:
+        """For a process that goes on: waits for the lanes, which close their projects."""
+        for queue in self._queues.values():
+            queue.put(None)
+        for thread in self._threads:
+            thread.join()
 
     def serve(self, requests: IO[bytes]) -> None:
         """Returns once the window has gone and its durable calls are done."""
@@ -78,12 +96,12 @@ class Server:
     def _jobs_in(self, lane: Lane) -> list[Job]:
         return [job for job in list(self._jobs.values()) if job.request.call.lane is lane]
 
-    def _run_lane(self, queue: SimpleQueue[Job], operator: Operator) -> None:
-        while True:
-            job = queue.get()
+    def _run_lane(self, queue: SimpleQueue[Job | None], operator: Operator) -> None:
+        while job := queue.get():
             self._send(self._run(job, operator))
             del self._jobs[job.request.id]
             job.ended.set()
+        operator.close()
 
     def _run(self, job: Job, operator: Operator) -> Reply:
         request = job.request
@@ -94,14 +112,12 @@ class Server:
         except Cancelled:
             return Dropped(request.id)
         except StudioError as error:
-            # A subclass may live in a module that the window must not import.
-            return Failed(request.id, StudioError(error.message, error.position))
+            return _failure(request, error.message, error.position, error.traceback)
         except OSError as error:
-            return Failed(request.id, StudioError(str(error)))
+            return _failure(request, str(error))
         except Exception as error:
-            traceback.print_exc()
-            what = f"{type(error).__name__}: {error}"
-            return Failed(request.id, StudioError(f"{request.call.operation} failed with {what}"))
+            fault = UsersFault(request.call.operation, error)
+            return _failure(request, fault.message, None, fault.traceback)
 
     def _run_beside_imports(self, job: Job, operator: Operator) -> object:
         """A large import holds the database for longer than a command waits for it."""
@@ -133,8 +149,17 @@ class Server:
             with self._sending:
                 self._replies.write(message)
                 self._replies.flush()
-        except OSError:
+        except (OSError, ValueError):
             pass  # The window has gone; its durable calls must still run.
+
+
+def _failure(
+    request: Request, message: str, position: Position | None = None, traceback: str = ""
+) -> Failed:
+    # A subclass of the error may live in a module that the window must not import.
+    error = StudioError(message, position)
+    error.traceback = traceback
+    return Failed(request.id, error)
 
 
 def main() -> None:
@@ -147,7 +172,7 @@ def main() -> None:
     # Threads that spin between torch's operations take cores from the window and other lanes.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     sys.setswitchinterval(SWITCH_SECONDS)
-    Server(replies, sys.argv[1] or None).serve(sys.stdin.buffer)
+    Server(replies, partial(Project, device=sys.argv[1] or None)).serve(sys.stdin.buffer)
     # A normal exit would wait for, or crash in, a lane that is inside a native kernel.
     os._exit(0)
 

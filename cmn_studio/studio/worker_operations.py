@@ -36,8 +36,8 @@ _loaded = Event()
 class Operator:
     """Runs the calls of one lane, on a ``Project`` that no other thread touches."""
 
-    def __init__(self, device: str | None) -> None:
-        self._device = device
+    def __init__(self, open_project: Callable[[Path], Project]) -> None:
+        self._open_project = open_project
         self._folder: Path | None = None
         self._project: Project | None = None
 
@@ -46,6 +46,10 @@ class Operator:
             return self._run(call)
         except StudioError as error:
             raise at_its_cause(error, {}) from None
+
+    def close(self) -> None:
+        if self._project:
+            self._project.close()
 
     def _run(self, call: Call) -> Any:
         if call.operation == "create":
@@ -63,9 +67,8 @@ class Operator:
 
     def _open(self, folder: Path) -> Project:
         if self._project is None or folder != self._folder:
-            opened = Project(folder, device=self._device)
-            if self._project:
-                self._project.close()
+            opened = self._open_project(folder)
+            self.close()
             self._folder, self._project = folder, opened
         return self._project
 

@@ -17,10 +17,10 @@ if TYPE_CHECKING:
 SWITCH_SECONDS = 0.001
 
 
-def run(path: Path | None, device: str | None) -> int:
+def run(path: Path | None, device: str | None, worker: Worker | None = None) -> int:
     """Opens a project, a folder of images, or with None the last project or else the demo."""
     destination = places.of_path(path) if path else None
-    worker = Worker(device)
+    worker = worker or Worker(device)
     try:
         display.check()
         from PySide6.QtWidgets import QApplication

@@ -17,6 +17,7 @@ from cmn_studio.ui.dialogs import OpenRunDialog
 from cmn_studio.ui.menus import menus
 from cmn_studio.ui.state.studio import Studio
 from cmn_studio.ui.style import icons, theme
+from cmn_studio.ui.traceback_card import TracebackCard
 from cmn_studio.ui.widgets.controls import column
 from cmn_studio.ui.widgets.frames import frame
 from cmn_studio.ui.workbench import Workbench
@@ -39,11 +40,11 @@ class MainWindow(QMainWindow):
         self.commands = Actions(self, menus(self))
         self.workbench = Workbench(studio, self.commands)
         self.tour, self.notice = TourCard(studio), Notice()
-        self.model_notice = ModelNotice(studio)
+        self.model_notice, self.traceback = ModelNotice(studio), TracebackCard(studio)
         self.tools, self.status = ToolBar(studio, self.commands), StatusBar(studio, self.commands)
         self.addToolBar(self.tools)
         self.setStatusBar(self.status)
-        layout = column(self.tour, self.notice, self.model_notice)
+        layout = column(self.tour, self.notice, self.model_notice, self.traceback)
         layout.addWidget(self.workbench, 1)
         self.setCentralWidget(frame("centre", layout))
         # Editors and canvases would swallow dropped files, which are the window's to import.

@@ -65,7 +65,7 @@ class Lanes:
 
     def __init__(self):
         (requests, self._requests), (self._replies, replies) = pipe(), pipe()
-        server = worker_main.Server(replies, None)
+        server = worker_main.Server(replies, Project)
         self._thread = Thread(target=server.serve, args=(requests,), daemon=True)
         self._thread.start()
         self._incoming = read_messages(self._replies)

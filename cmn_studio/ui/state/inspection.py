@@ -162,6 +162,8 @@ class Inspection(QObject):
         view = self._workspace.settings.get("view", {})
         self.explanation = self.error = self.seconds = self.task = None
         self.set_image(None)
+        if semantics := view.get("semantics"):
+            self.set_reasoning(semantics=semantics)
         self.set_query(
             view.get("query") or next(iter(self._workspace.overview.queries.values()), "")
         )

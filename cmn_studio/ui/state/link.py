@@ -32,6 +32,8 @@ class Task:
 class Link(QObject):
     failed = Signal(str)
     died = Signal(str)
+    raised = Signal(object)
+    """A ``StudioError`` that has a traceback."""
     tasks_changed = Signal()
     _arrived = Signal(object)
 
@@ -95,6 +97,8 @@ class Link(QObject):
         self.tasks_changed.emit()
 
     def _conclude(self, task: Task, reply: Reply) -> None:
+        if isinstance(reply, Failed) and reply.error.traceback:
+            self.raised.emit(reply.error)
         if isinstance(reply, Finished):
             task.done(reply.value)
         elif not isinstance(reply, Failed):
