@@ -15,12 +15,13 @@ if TYPE_CHECKING:
     import torch
 
 _QUERIES = {
+    "How many cylinders are left of a cube?": (
+        "scene(_A), attend(_A, cube, _B), relate(_B, left, _C), attend(_C, cylinder, _D), "
+        "count(_D, N)"
+    ),
     "What color is the cylinder?": "scene(_A), attend(_A, cylinder, _B), query(_B, color, Color)",
     "For which colors is there a cylinder?": (
         "is_a(Color, color), scene(_A), attend(_A, cylinder, _B), attend(_B, Color, _C), exist(_C)"
-    ),
-    "How many metal objects are left of a cube?": (
-        "scene(_A), attend(_A, cube, _B), relate(_B, left, _C), attend(_C, metal, _D), count(_D, N)"
     ),
     "How many objects are small spheres or warm in color?": (
         "scene(_A), attend(_A, small, _B), attend(_B, sphere, _C), attend(_A, warm_color, _D), "

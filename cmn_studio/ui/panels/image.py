@@ -19,6 +19,7 @@ from cmn_studio.ui.widgets.image_view import rect_of
 from cmn_studio.ui.widgets.legend import Legend
 
 OPACITY_PERCENT = 55
+_MAP_SCALE = "Attention: the map that the selected step's module gave"
 
 
 class ImagePanel(QWidget):
@@ -29,6 +30,7 @@ class ImagePanel(QWidget):
         self.view = BoxEditor()
         self.content = Content(self.view)
         self._legend = Legend()
+        self._region_scale = self._legend.toolTip()
         self.opacity = QSlider(Qt.Orientation.Horizontal)
         self.opacity.setRange(0, 100)
         self.opacity.setValue(OPACITY_PERCENT)
@@ -85,6 +87,8 @@ class ImagePanel(QWidget):
         exact = explanation is None or all(option.exact for option in explanation.result.options)
         attention = step.attention if step and shown else {}
         self.view.set_attention(attention, self.opacity.value() / 100, exact=exact)
+        self.view.set_map(step.map if step and shown and studio.picture.picture else None)
+        self._legend.setToolTip(_MAP_SCALE if step and step.map else self._region_scale)
         for control in (self._legend, self.opacity):
             control.setEnabled(studio.selection.overlay)
 

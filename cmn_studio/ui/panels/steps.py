@@ -1,7 +1,15 @@
 """The strip of a query's steps, whose selected one drives the overlay."""
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
+from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtGui import (
+    QColor,
+    QLinearGradient,
+    QPainter,
+    QPaintEvent,
+    QPixmap,
+    QResizeEvent,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QScrollArea, QToolButton, QWidget
 
 from cmn_studio.explain.views import Step
@@ -9,10 +17,13 @@ from cmn_studio.ui import wording
 from cmn_studio.ui.actions import Actions
 from cmn_studio.ui.state.studio import Studio
 from cmn_studio.ui.style import theme
+from cmn_studio.ui.style.heat import backdrop, thumbnail
 from cmn_studio.ui.widgets.controls import Label, action_button, column, row
 from cmn_studio.ui.widgets.frames import BAR_HEIGHT, footer
 
 FADE_WIDTH = 36
+THUMBNAIL = QSize(60, 40)
+_CHIP_ROOM = BAR_HEIGHT - 6
 
 
 class _Fade(QWidget):
@@ -55,29 +66,31 @@ class StepsPanel(QWidget):
         super().__init__()
         self._studio = studio
         self.chips: list[QToolButton] = []
-        self._shown: list[tuple[str, str, str]] | None = None
+        self._shown: list[tuple[str, str, str, bool]] | None = None
         self._strip = _Strip()
         self._strip.setAccessibleName("Steps of the query")
         self._strip.setWidgetResizable(True)
         self._strip.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._strip.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._strip.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._strip.setFixedHeight(BAR_HEIGHT - 6)
+        self._strip.setFixedHeight(_CHIP_ROOM)
         buttons = (action_button(actions[name]) for name in ("previous_step", "next_step"))
         self.setLayout(column(footer(Label("Steps", "title"), self._strip, *buttons)))
         self._scroll_soon = QTimer(self, singleShot=True, interval=0)
         self._scroll_soon.timeout.connect(self._scroll_to_selected)
         studio.selection.step_changed.connect(self._follow)
+        studio.picture.changed.connect(self._follow)
         self._follow()
 
     def _follow(self) -> None:
         selection = self._studio.selection
-        shown = [(step.goal, step.caption, step.variable) for step in selection.steps]
+        shown = [(s.goal, s.caption, s.variable, s.map is None) for s in selection.steps]
         if shown != self._shown:
             self._shown = shown
             self._rebuild(selection.steps)
         for chip, step in zip(self.chips, selection.steps, strict=True):
             chip.setChecked(step is selection.step)
+        self._show_maps()
         self._strip.setEnabled(not self._studio.inspection.stale)
         self._scroll_soon.start()
 
@@ -90,6 +103,23 @@ class StepsPanel(QWidget):
         holder = QWidget()
         holder.setLayout(row(*(parts[1:] or [empty]), None, margins=(2, 0, 0, 0), gap=4))
         self._strip.setWidget(holder)
+        if steps:  # The strip must not jump while a query is half typed.
+            self._make_room(_CHIP_ROOM + (THUMBNAIL.height() + 2 if steps[0].map else 0))
+
+    def _make_room(self, height: int) -> None:
+        if grown := height - self._strip.height():
+            self._strip.setFixedHeight(height)
+            self.setFixedHeight(self.height() + grown)
+
+    def _show_maps(self) -> None:
+        """The last image's thumbnails stay until the next one's maps have come."""
+        steps, inspection = self._studio.selection.steps, self._studio.inspection
+        current = inspection.explanation and inspection.explanation.result.image == inspection.image
+        if current and steps and steps[0].map:
+            picture, size = self._studio.picture.picture, THUMBNAIL * self.devicePixelRatioF()
+            under = backdrop(picture.image if picture else None, size)
+            for chip, step in zip(self.chips, steps, strict=True):
+                chip.setIcon(QPixmap.fromImage(thumbnail(under, step.map or ())))
 
     def _chip(self, step: Step) -> QToolButton:
         chip = QToolButton()
@@ -97,7 +127,11 @@ class StepsPanel(QWidget):
         chip.setObjectName("chip")
         chip.setCheckable(True)
         chip.setAccessibleName(f"Step {step.caption}")
-        chip.setToolTip(wording.tooltip(f"{step.goal}\nShows which regions {step.variable} can be"))
+        shown = f"the map {step.variable}" if step.map else f"which regions {step.variable} can be"
+        chip.setToolTip(wording.tooltip(f"{step.goal}\nShows {shown}"))
+        if step.map:
+            chip.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
+            chip.setIconSize(THUMBNAIL)
         chip.clicked.connect(lambda: self._studio.selection.select_goal(step.goal, step.variable))
         return chip
 

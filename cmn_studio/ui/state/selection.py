@@ -41,7 +41,9 @@ class Selection(QObject):
         """The last one, until another is chosen."""
         of_goal = [step for step in self.steps if step.goal == self._goal]
         exact = [step for step in of_goal if step.variable == self._variable]
-        return next(iter(exact or of_goal or self.steps[-1:]), None)
+        # A goal may make several maps, and its result comes last.
+        results = [step for step in of_goal if step.map][-1:]
+        return next(iter(exact or results or of_goal or self.steps[-1:]), None)
 
     @property
     def region(self) -> RegionView | None:

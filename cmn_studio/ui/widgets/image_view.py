@@ -20,6 +20,7 @@ from PySide6.QtWidgets import QWidget
 from cmn_studio.project.records import Box
 from cmn_studio.ui.style import theme
 from cmn_studio.ui.style.colour_map import faded, ink_on, strength, viridis
+from cmn_studio.ui.style.heat import Map, heat, paint_heat
 
 MARGIN = 8
 ZOOM_RANGE = (0.5, 40.0)
@@ -42,6 +43,7 @@ class ImageView(QWidget):
         self._boxes: Mapping[str, QRectF] = {}
         self._selected: Collection[str] = ()
         self.attention: Mapping[str, float] = {}
+        self._heat: QImage | None = None
         self.beliefs: Mapping[str, str] = {}
         self._opacity, self._exact = 0.0, True
         self._zoom, self._pan = 1.0, QPointF()
@@ -68,6 +70,11 @@ class ImageView(QWidget):
         self.attention, self._opacity, self._exact = attention, opacity, exact
         self.update()
 
+    def set_map(self, cells: Map | None) -> None:
+        """A module's own attention, over the whole image."""
+        self._heat = heat(cells) if cells else None
+        self.update()
+
     def set_beliefs(self, beliefs: Mapping[str, str]) -> None:
         self.beliefs = beliefs
         self.update()
@@ -91,8 +98,10 @@ class ImageView(QWidget):
             return
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            whole = QRectF(QPointF(), QSizeF(self._size))
-            painter.drawImage(self.transform().mapRect(whole), self._image)
+            whole = self.transform().mapRect(QRectF(QPointF(), QSizeF(self._size)))
+            painter.drawImage(whole, self._image)
+            if self._heat:
+                paint_heat(painter, whole, self._heat, self._opacity)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             font = self.font()
             font.setPointSizeF(font.pointSizeF() - 1)
