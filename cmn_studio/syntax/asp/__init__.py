@@ -1,23 +1,38 @@
-"""NeurASP: answer-set programs with ``nn`` atoms."""
+"""NeurASP: answer-set programs with ``nn`` atoms. clingo is loaded only when one is met."""
 
+import re
 from collections.abc import Mapping, Sequence
 
-from cmn_studio.errors import StudioError
 from cmn_studio.logic.clauses import Clause
-from cmn_studio.logic.terms import Indicator, Term
+from cmn_studio.logic.terms import Indicator, Term, replace_names
+from cmn_studio.syntax.asp.ground_program import Unlinked, linked_part
+
+_OBSERVATION = re.compile(r"(?:\s|%\*.*?\*%|%[^\n]*\n)*+:-", re.DOTALL)
 
 
 def read_clauses(text: str, file: str) -> list[Clause]:
-    raise StudioError(f"{file}: answer-set programs cannot be read")
+    """The probabilistic rules, and one clause that holds the rest until ``link`` grounds it."""
+    from cmn_studio.syntax.asp.reading import read_file
+
+    return read_file(text, file)
 
 
 def link(clauses: list[Clause]) -> list[Clause]:
-    return clauses
+    """Ground all answer-set files together, with the facts that they read from other files."""
+    if not (files := [clause for clause in clauses if type(clause) is Unlinked]):
+        return clauses
+    from cmn_studio.syntax.asp.linking import linked
+
+    return linked(files, [clause for clause in clauses if type(clause) is not Unlinked])
 
 
 def recognises(text: str) -> bool:
-    return False
+    return bool(_OBSERVATION.match(text))
 
 
 def read_query(text: str, predicates: Mapping[Indicator, Sequence[Clause]]) -> Term:
-    raise StudioError("answer-set programs cannot be read")
+    """The goal that holds where the constraints of an observation do."""
+    from cmn_studio.syntax.asp.observations import read_observation
+
+    goal, part = read_observation(text), linked_part(predicates)
+    return replace_names(goal, part.ground.constants) if part and part.ground.constants else goal

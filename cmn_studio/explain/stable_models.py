@@ -1,0 +1,141 @@
+"""The most probable stable model of an answer-set program, and what it overruled."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property, lru_cache
+from itertools import islice
+
+import torch
+from torch import Tensor, nn
+
+from cmn_studio.engine.gates import lower
+from cmn_studio.engine.graph import Choice, module_call
+from cmn_studio.engine.ground import Grounder
+from cmn_studio.engine.queries import ground
+from cmn_studio.engine.rules import RuleBase
+from cmn_studio.errors import StudioError
+from cmn_studio.explain.stable_search import Observation, search
+from cmn_studio.explain.stable_views import Overruled, StableModel
+from cmn_studio.logic.arithmetic import evaluate
+from cmn_studio.logic.clauses import Clause, distribution
+from cmn_studio.logic.program import Program
+from cmn_studio.logic.terms import Real, Struct, Term, indicator, split_list, standard_order
+from cmn_studio.modules.calls import Weigher
+from cmn_studio.modules.learnable import LearnableWeights
+from cmn_studio.modules.situation import Situation
+from cmn_studio.progress import track
+from cmn_studio.syntax.asp.ground_program import Linked, linked_part
+from cmn_studio.syntax.asp.linking import never
+from cmn_studio.syntax.notations import read_query
+from cmn_studio.syntax.writer import write
+
+NO_ANSWER_SETS = "there is no answer-set program: stable models need an .lp file"
+
+_Regions = Callable[[Choice], tuple[str, ...]]
+
+
+@torch.no_grad()
+def of_batch(
+    program: Program,
+    modules: Mapping[str, nn.Module],
+    inputs: Mapping[str, Tensor],
+    device: torch.device,
+    observation: str | None = None,
+    learnable: LearnableWeights | None = None,
+) -> list[StableModel]:
+    """One for each sample. ``observation`` is constraints or a goal, about the program's atoms."""
+    if not (part := linked_part(program.predicates)):
+        raise StudioError(NO_ANSWER_SETS)
+    problem = _problem(part)
+    observed = problem.observed(observation)
+    weights = Weigher(problem.choices, learnable=learnable)(modules, inputs, device).weights()
+    rows = track(weights.tolist(), "Searching stable models")
+    return [problem.solve(row, observed, lambda _: ()) for row in rows]
+
+
+@torch.no_grad()
+def of_situation(situation: Situation, observation: str | None = None) -> StableModel | None:
+    if not (part := linked_part(situation.grounder.base.program.predicates)):
+        return None
+    problem = _problem(part)
+    (row,) = situation.weights(problem.choices).tolist()
+    return problem.solve(row, problem.observed(observation), lambda c: _regions(situation, c))
+
+
+def _regions(situation: Situation, choice: Choice) -> tuple[str, ...]:
+    """Of several choices about the input ``board``, number i is about ``board(i)``."""
+    assert choice.call
+    assert choice.clause.neural
+    (index, count), inputs = choice.clause.neural.part, split_list(choice.call.args[1])[0]
+    cells = tuple(Struct(name, (index,)) for name in inputs if isinstance(name, str) and count > 1)
+    return situation.regions_in(Struct("cells", cells)) or situation.regions_in(choice.call)
+
+
+class _Problem:
+    """``choices`` has one for each of the ground program's variables."""
+
+    def __init__(self, part: Linked) -> None:
+        self._part, self._ground = part, part.ground
+        self.choices = list(map(self._choice, part.random, part.ground.variables))
+
+    def observed(self, observation: str | None) -> Observation | None:
+        """The goal is grounded as any query is, over the atoms that may hold in some model."""
+        if observation is None:
+            return None
+        goal = read_query(observation, {indicator(self._part.heads[0]): [self._part]})
+        base, atoms = self._possible
+        gates = lower(ground(Grounder(base), goal, []).answers)
+        return Observation(gates, [atoms[choice.clause] for choice in gates.choices])
+
+    def solve(
+        self, row: list[float], observed: Observation | None, regions: _Regions
+    ) -> StableModel:
+        numbers = iter(row)
+        weights = [list(islice(numbers, choice.size)) for choice in self.choices]
+        found, proved = search(self._ground, weights, observed)
+        counted = self._ground.refusal is None
+        if found is None:
+            return StableModel((), (), None, 0.0, proved, counted)
+        terms, shown = [self._ground.terms[atom] for atom in found.atoms], self._ground.shown
+        terms = [term for term in terms if shown is None or indicator(term) in shown]
+        terms.sort(key=lambda term: (indicator(term), standard_order(term)))
+        overruled = tuple(self._overruled(weights, found.values, regions))
+        log = found.log_probability
+        return StableModel(tuple(map(write, terms)), overruled, log, math.exp(log), proved, counted)
+
+    def _overruled(
+        self, weights: list[list[float]], values: list[int], regions: _Regions
+    ) -> Iterator[Overruled]:
+        for choice, atoms, own, value in zip(
+            self.choices, self._ground.variables, weights, values, strict=True
+        ):
+            if choice.module and own[value] < (best := max(own)):
+                favourite, chosen = (self._ground.terms[atoms[v]] for v in (own.index(best), value))
+                yield Overruled(
+                    write(favourite),
+                    best,
+                    write(chosen),
+                    own[value],
+                    choice.module,
+                    regions(choice),
+                )
+
+    def _choice(self, clause: Clause, atoms: tuple[int, ...]) -> Choice:
+        terms: tuple[Term, ...] = tuple(self._ground.terms[atom] for atom in atoms)
+        if neural := clause.neural:
+            call = module_call(neural.module, neural.inputs)
+            return Choice(clause, terms if neural.values else terms[:1], len(terms), call)
+        weights = distribution([evaluate(weight) for weight in clause.weights])
+        return Choice(clause, terms, len(weights), None, weights)
+
+    @cached_property
+    def _possible(self) -> tuple[RuleBase, dict[Clause, int]]:
+        facts, uncertain = self._ground.facts, (Real(0.5),)
+        atoms = {
+            Clause((term,), None, () if atom in facts else uncertain): atom
+            for atom, term in self._ground.terms.items()
+        }
+        return RuleBase(Program([*atoms, *map(never, self._part.predicates)])), atoms
+
+
+_problem = lru_cache(maxsize=4)(_Problem)
