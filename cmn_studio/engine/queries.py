@@ -16,6 +16,7 @@ from cmn_studio.logic.terms import (
     Term,
     Var,
     arguments,
+    indicator,
     is_ground,
     join,
     map_variables,
@@ -25,6 +26,8 @@ from cmn_studio.logic.terms import (
     standard_order,
     substitute,
 )
+from cmn_studio.syntax import atomese
+from cmn_studio.syntax.atomese.naming import bare
 from cmn_studio.syntax.writer import write
 
 Value = str | int | float
@@ -37,15 +40,21 @@ class Grounding:
     goal: Term
     variables: tuple[Var, ...]
     answers: tuple[Atom, ...]
+    asked: atomese.Asked | None = None
+    """Where the query was in Atomese."""
 
     def term(self, answer: Atom) -> Term:
-        """What the answer leaves unbound is named X1, X2 and so on, as ProbLog does."""
+        """The goal, or the result of a Get or a Bind, with the answer's values.
+
+        What the answer leaves unbound is named X1, X2 and so on, as ProbLog does.
+        """
         named = [map_variables(arg, lambda var: Var(f"X{-var.serial}")) for arg in answer.args]
-        return substitute(self.goal, dict(zip(self.variables, named, strict=True)))
+        shown = self.goal if not self.asked or self.asked.result is None else self.asked.result
+        return substitute(shown, dict(zip(self.variables, named, strict=True)))
 
     def bindings(self, answer: Atom) -> dict[str, Value]:
         named = {v.name: value for v, value in self._values(answer).items() if v.name[0] != "_"}
-        return {name: plain_value(value) for name, value in named.items()}
+        return {name: plain_value(bare(v) if self.asked else v) for name, v in named.items()}
 
     def _values(self, answer: Atom) -> dict[Var, Term]:
         pairs = zip(self.variables, answer.args, strict=True)
@@ -67,7 +76,11 @@ def plain_value(term: Term) -> Value:
 def ground(grounder: Grounder, goal: Term, variables: Sequence[Var] | None = None) -> Grounding:
     """A query without answer variables has one answer, even where it cannot hold."""
     defined = grounder.base.program.predicates
-    grounder.base.check(goal)
+    if asked := atomese.asked(goal):
+        goal, variables = asked.goal, asked.variables(defined) if variables is None else variables
+    # In Atomese, a predicate with nothing stored is no fault: it has no match.
+    stored = (part for part in goals.calls(goal, defined) if indicator(part) in defined)
+    grounder.base.check(join(stored, ",") if asked else goal)
     variables = goals.answer_variables(goal, defined) if variables is None else variables
     with paused_collector():
         solved = _project_early(goal, set(variables), defined)
@@ -82,7 +95,7 @@ def ground(grounder: Grounder, goal: Term, variables: Sequence[Var] | None = Non
     if not answers and not variables:
         answers = [Atom("fail", ())]
     ordered = sorted(answers, key=lambda atom: [standard_order(arg) for arg in atom.args])
-    return Grounding(goal, tuple(variables), tuple(ordered))
+    return Grounding(goal, tuple(variables), tuple(ordered), asked)
 
 
 def ground_own_queries(grounder: Grounder) -> list[Grounding]:
@@ -117,6 +130,8 @@ def _each_negated(grounder: Grounder, goal: Term, clause: Clause) -> list[Term]:
 
 
 def _or_failing(query: Grounding) -> Grounding:
+    if query.asked:
+        return query
     return replace(query, answers=query.answers or (Atom("fail", numbered(query.variables)),))
 
 
@@ -136,7 +151,8 @@ def _ground_stated(grounder: Grounder, goal: Term, clause: Clause) -> Grounding:
     """A goal of the program's own. As in ProbLog, its answers list what ``_`` stands for too."""
     defined = grounder.base.program.predicates
     try:
-        return ground(grounder, goal, goals.free_variables(goal, defined, negated=False))
+        listed = goals.free_variables(goal, defined, negated=False)
+        return ground(grounder, goal, None if atomese.asked(goal) else listed)
     except StudioError as error:
         error.position = error.position or clause.position
         raise

@@ -8,6 +8,7 @@ from cmn_studio.engine.semantics import Budget
 from cmn_studio.logic import goals
 from cmn_studio.logic.program import STABLE
 from cmn_studio.logic.terms import join
+from cmn_studio.syntax import atomese
 from cmn_studio.syntax.notations import read_query
 
 YES, NO = "yes", "no"
@@ -22,11 +23,11 @@ class Posed:
         goal = read_query(query, grounder.base.program.predicates)
         self.grounding = grounding = ground(grounder, goal)
         self.given = ground_evidence(grounder)
-        required = goals.presupposition(goal, grounder.base.program.predicates)
+        required = goals.presupposition(grounding.goal, grounder.base.program.predicates)
         has_models = STABLE in grounder.base.program.predicates
-        applies = (
-            ground(grounder, join(required, ","), []).answers if required or has_models else ()
-        )
+        condition = join(required, ",")
+        condition = atomese.as_query(condition) if grounding.asked else condition
+        applies = ground(grounder, condition, []).answers if required or has_models else ()
         self.inapplicable = negation(*applies) if applies else Atom("fail", ())
         self.options: dict[str, Atom] = {}
         if grounding.variables:

@@ -51,11 +51,11 @@ respelt(W, Plain) :- nonvar(W), plain_word(W, Plain), Plain \= W.
 
 % A word that is given can be any word. One that is asked for comes from the knowledge.
 noun(W) :- nonvar(W), plain_word(W, W).
-noun(W) :- var(W), concept(C), C \= attribute, \+ kind_of(C, attribute), plain_word(C, W).
+noun(W) :- var(W), known_word(C), C \= attribute, \+ kind_of(C, attribute), plain_word(C, W).
 adjective(W) :- nonvar(W), plain_word(W, W), W \= attribute, \+ is_a(W, attribute).
 adjective(W) :- var(W), kind_of(Kind, attribute), \+ is_a(Kind, attribute), plain_word(Kind, W).
 verb(R) :- nonvar(R), plain_word(R, R).
 verb(R) :- var(R), relation(R).
 
-concept(C) :- is_a(C, _).
-concept(C) :- is_a(_, C).
+known_word(C) :- is_a(C, _).
+known_word(C) :- is_a(_, C).
