@@ -141,7 +141,8 @@ def _over_image(value: Tensor, extent: list[float]) -> Tensor:
     columns, across = _axis(value.shape[-1], *extent[::2])
     grid = torch.zeros(rows, columns)
     plane = value.reshape(1, *value.shape[-2:]).float().cpu()
-    grid[down, across] = functional.adaptive_avg_pool2d(plane, grid[down, across].shape)[0]
+    height, width = grid[down, across].shape
+    grid[down, across] = functional.adaptive_avg_pool2d(plane, (height, width))[0]
     return grid
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cmn_studio.plugin import Backbone, Template, resource
+from cmn_tbd.questions import write_held_out
 
 if TYPE_CHECKING:
     import torch
@@ -47,7 +48,7 @@ def template_with(weights: Path) -> Template:
         knowledge=(resource("tbd", "attention.pl"), resource("tbd", "concepts.pl")),
         load_backbone=partial(_load_backbone, weights),
         load_modules=partial(_load_modules, weights),
-        samples={"train": resource("demo", "train")},
+        samples={"train": resource("demo", "train"), "test": write_held_out},
         queries=_QUERIES,
     )
 

@@ -37,6 +37,7 @@ class Chain:
 
 def write_held_out(folder: Path) -> None:
     """The demo's held-out images, without their scene graphs, which no map could use."""
+    folder.mkdir(parents=True)
     source = resource("demo", "test")
     questions = json.loads((source / "questions.json").read_text(encoding="utf-8"))["questions"]
     for image in {question["image_filename"] for question in questions}:

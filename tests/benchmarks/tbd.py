@@ -151,6 +151,7 @@ FAMILIES = (
 
 def write_fresh(folder, scenes, seed, crowded):
     """One question of each type about each scene. Each possible answer is as likely as another."""
+    folder.mkdir()
     questions = []
     for number in range(scenes):
         name, rng = f"fresh_{seed}_{number}.jpg", random.Random(f"{seed} {number}")
@@ -169,8 +170,7 @@ def write_fresh(folder, scenes, seed, crowded):
 
 def measure(write, weights, type_of):
     with tempfile.TemporaryDirectory() as scratch:
-        (folder := Path(scratch, "scenes")).mkdir()
-        write(folder)
+        write(folder := Path(scratch, "scenes"))
         Project.create(Path(scratch, "project"), "blank").close()
         template = template_with(weights)
         with Project(Path(scratch, "project"), template=template) as project:
