@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import torch
@@ -65,13 +65,19 @@ def answer_example(
     if answer not in posed.options:
         return None
     target = posed.options[answer]
-    inference = Inference([target], posed.given, semantics, TRAINING_BUDGET, smooth=True)
+    inference = _inference_of(target, posed.given, semantics)
     if len(learnt(situation, inference.choices)) < len(inference.choices):
         return None
     inference = situation.settle(inference)
     if inference.is_impossible:
         return None
     return Example(f"{query} = {answer} on {situation.image}", situation, inference, not is_concept)
+
+
+@lru_cache(maxsize=128)
+def _inference_of(target: Node, given: Node | None, semantics: str) -> Inference:
+    """A data set may give thousands of samples one query, with a few answers."""
+    return Inference([target], given, semantics, TRAINING_BUDGET, smooth=True)
 
 
 def concept_example(situation: Situation, labelling: Labelling) -> Example | None:

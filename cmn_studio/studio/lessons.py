@@ -34,6 +34,8 @@ class Lessons:
         if large := sum(example.inference.method == PRODUCT for example in examples):
             answers = counted(large, "answer")
             notes.append(f"Trained under product, as too large for an exact circuit: {answers}.")
+        if self.imported and all(e.is_answer for e in (*self.corrections, *self.imported)):
+            notes.append("Trained from answers alone, without any label of a module's output.")
         return notes
 
 

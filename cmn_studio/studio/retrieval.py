@@ -1,7 +1,8 @@
 """One query over many images. Those with equally many regions share all of the reasoning."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -36,13 +37,19 @@ _FEWEST_ROUNDS = 2
 
 
 class Retrieval:
-    """Keeps the ``most`` likeliest answers of each image, or all."""
+    """Keeps the ``most`` likeliest answers of each image, or all. ``modules`` stand in."""
 
     def __init__(
-        self, situations: Situations, query: str, facts: Facts, semantics: str, most: int | None
+        self,
+        situations: Situations,
+        query: str,
+        facts: Facts,
+        semantics: str,
+        most: int | None,
+        modules: Mapping[str, torch.nn.Module] | None = None,
     ) -> None:
         self._situations, self._query, self._facts = situations, query, facts
-        self._semantics, self._most = semantics, most
+        self._semantics, self._most, self._modules = semantics, most, modules
         self._missing: MissingInput | None = None
         self._worlds = sampling.WORLDS
 
@@ -55,7 +62,7 @@ class Retrieval:
         self._worlds = min(rounds * sampling.WORLDS_PER_ROUND, sampling.WORLDS)
         results: list[Result] = []
         report(Progress("Asking each image", 0, len(samples), ()))
-        for chunk in self._chunks(samples):
+        for chunk in self.chunks(samples):
             results += chunk
             hits = tuple(map(hit_of, chunk))
             report(Progress("Asking each image", len(results), len(samples), hits))
@@ -63,7 +70,8 @@ class Retrieval:
             raise self._missing
         return sorted(results, key=lambda r: [a.rank for a in r.answers[:1]], reverse=True)
 
-    def _chunks(self, samples: Sequence[Sample]) -> Iterator[list[Result]]:
+    def chunks(self, samples: Sequence[Sample]) -> Iterator[list[Result]]:
+        """The results as they come, in no order."""
         cache = self._situations.features if self._facts == "modules" else None
         if cache is None or regions_named(
             read_query(self._query, self._situations.program.predicates)
@@ -92,6 +100,7 @@ class Retrieval:
             self._situations.of(sample, self._facts)[0],
             brief_budget(self._semantics),
         )
+        situation = replace(situation, modules=self._modules or situation.modules)
         return [answers.ask(situation, self._query, self._semantics, budget, self._most)]
 
     def _ask_cached(
@@ -117,7 +126,7 @@ class Retrieval:
         samples, inputs = [sample for sample, _ in group], _inputs(group)
         with threads_for(situation.modules.values()):
             weigher = region_weigher(inference.choices, situation.layout)
-            feed = weigher(situation.modules, inputs, situation.device)
+            feed = weigher(self._modules or situation.modules, inputs, situation.device)
         rows = answers.rows_of(inference.each(feed, self._worlds))
         hints, wording = (
             tuple(unknown_names(situation, posed.grounding.goal)),

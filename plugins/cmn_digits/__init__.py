@@ -6,6 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from cmn_digits.samples import SUM, SUM_TEXT, input_names, write_samples
+from cmn_digits.tour import TOUR
 from cmn_studio.plugin import Backbone, DigitTask, Template, resource
 
 if TYPE_CHECKING:
@@ -46,6 +47,7 @@ TEMPLATE = Template(
         "Which first two digits sum to 7?": "digit_at(0, A), digit_at(1, B), A + B =:= 7",
         "How many digits are even?": "count(X, (digit(X, _D), _D mod 2 =:= 0), N)",
     },
+    tour=TOUR,
     caches_features=False,
     digit_task=DigitTask(input_names(2), SUM_TEXT, SUM, sum),
 )

@@ -36,8 +36,8 @@ class Objects:
             raise StudioError("the project has no images to export")
         if all(sample.has_parts for sample in samples):
             raise StudioError(
-                "this format has boxes in one image, but each of the project's samples has "
-                "several; the format samples writes those"
+                "this format holds the boxes of single images, "
+                "and each of the project's samples has several images"
             )
         for sample in samples:
             if sample.has_parts:
