@@ -116,3 +116,14 @@ def test_problems_are_found_in_drafts_and_the_vocabulary_is_typed(project):
 )
 def test_a_zero_that_means_nothing_says_why(project, query, facts, hint):
     assert project.ask(query, "rgb.png", facts=facts)[0].hints == (hint,)
+
+
+def test_the_regions_of_several_images_are_placed_in_their_sheet(project, tmp_path):
+    (tmp_path / "pair.csv").write_text("sample,a,b\npair,train/rgb.png,train/grr.png\n")
+    project.import_paths([tmp_path / "pair.csv"])
+    assert [region.box[0] for region in project.regions("pair")] == [0, 10, 20, 31, 41, 51]
+    (hit,) = (
+        hit for hit in project.retrieve("count(X, color(X, green), N)") if hit.image == "pair"
+    )
+    assert (hit.answer, project.ask("color(o3, C)", "pair")[0].best) == ("2", "green")
+    assert "pair" not in project.unperceived()
