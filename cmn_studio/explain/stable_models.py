@@ -15,7 +15,7 @@ from cmn_studio.engine.queries import ground
 from cmn_studio.engine.rules import RuleBase
 from cmn_studio.errors import StudioError
 from cmn_studio.explain.stable_search import Observation, search
-from cmn_studio.explain.stable_views import Overruled, StableModel
+from cmn_studio.explain.stable_views import NO_ANSWER_SETS, Overruled, StableModel
 from cmn_studio.logic.arithmetic import evaluate
 from cmn_studio.logic.clauses import Clause, distribution
 from cmn_studio.logic.program import Program
@@ -28,8 +28,6 @@ from cmn_studio.syntax.asp.ground_program import Linked, linked_part
 from cmn_studio.syntax.asp.linking import never
 from cmn_studio.syntax.notations import read_query
 from cmn_studio.syntax.writer import write
-
-NO_ANSWER_SETS = "there is no answer-set program: stable models need an .lp file"
 
 _Regions = Callable[[Choice], tuple[str, ...]]
 

@@ -14,7 +14,7 @@ SECONDS = 4.0
 _STEPS_PER_NAT = 100_000
 """clingo's costs are integers."""
 _STRATEGIES = (
-    ["--opt-strategy=usc,oll,disjoint,stratify"],
+    ["--opt-strategy=usc,oll,disjoint"],
     ["--opt-strategy=bb", "--opt-heuristic=sign,model"],
 )
 """The first proves optimality quickly where the modules are nearly right. The second improves

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+NO_ANSWER_SETS = "there is no answer-set program: stable models need an .lp file"
+
 
 @dataclass(frozen=True)
 class Overruled:

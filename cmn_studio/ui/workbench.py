@@ -1,5 +1,7 @@
 """Where each panel stands. No other file knows the layout."""
 
+from functools import partial
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
@@ -14,6 +16,7 @@ from cmn_studio.ui.panels.outline import OutlinePanel
 from cmn_studio.ui.panels.query import QueryPanel
 from cmn_studio.ui.panels.questions import QuestionsPanel
 from cmn_studio.ui.panels.region import RegionPanel
+from cmn_studio.ui.panels.stable_model import StableModelPanel
 from cmn_studio.ui.panels.steps import StepsPanel
 from cmn_studio.ui.panels.tree import TreePanel
 from cmn_studio.ui.state.studio import Studio
@@ -41,6 +44,7 @@ class Workbench(QStackedWidget):
         self.tree = TreePanel(studio)
         self.gradients = GradientPanel(studio)
         self.suspects = SuspectsPanel(studio)
+        self.stable = StableModelPanel(studio)
         self.modules = ModulesPanel(studio, actions)
         self.weights = WeightsPanel(studio)
         self.curves = CurvesPanel(studio)
@@ -91,7 +95,10 @@ class Workbench(QStackedWidget):
         self.steps.setFixedHeight(self.steps.sizeHint().height())
         self._scene.setLayout(column(looking, self.steps))
         centre = splitter("centre", DOWN, (self._scene, 54), (Tabs(self.query, self.knowledge), 46))
-        reasons = Tabs(self.tree, self.gradients, self.suspects)
+        reasons = Tabs(self.tree, self.gradients, self.suspects, self.stable)
+        offer_stable = partial(reasons.bar.setTabVisible, reasons.bar.count() - 1)
+        offer_stable(False)
+        self.stable.relevance_changed.connect(offer_stable)
         right = splitter("right", DOWN, (self.answers, 28), (reasons, 72))
         return splitter("inspect", ACROSS, (left, 17), (centre, 50), (right, 33))
 

@@ -105,7 +105,7 @@ class _Enumeration:
                 yield atoms, [rule for atom in sorted(atoms) for rule in touching[atom]]
 
     def cases(self, atoms: set[int], rules: list[Rule]) -> list[Case]:
-        read = {abs(each) for rule in rules for each in (*rule.heads, *rule.body)} - atoms
+        read = {abs(each) for rule in rules for each in rule.body} - atoms
         inputs, guessed = sorted(read), sorted(atoms & self._program.guessed)
         control = clingo.Control([f"--models={MAX_MODELS + 1}", "--project=project"])
         with control.backend() as backend:
@@ -130,7 +130,7 @@ class _Enumeration:
         looped = (
             h for heads, atom in negating for h in heads if cycle.get(h, -1) == cycle.get(atom)
         )
-        return free.union(looped) - self._program.facts.keys()
+        return free.union(looped)
 
     def _add_settled(self, loader: Loader, atoms: set[int]) -> None:
         for atom in atoms:

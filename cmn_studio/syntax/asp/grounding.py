@@ -30,6 +30,10 @@ class Job(NamedTuple):
     given: tuple[tuple[Term, ...], ...]
 
 
+class _TooLarge(Exception):
+    """Stops clingo from a callback."""
+
+
 class Grounding(clingo.Observer):
     """``position`` is that of the rule that clingo is working on."""
 
@@ -45,6 +49,9 @@ class Grounding(clingo.Observer):
 
     def prepare(self) -> None:
         """The part whose time is in proportion to the text."""
+        self._room += len(self._job.facts) + _OUTPUTS_PER_RULE * (
+            sum(map(len, self._job.given)) + 1
+        )
         self._control.register_observer(self, replace=True)
         with self._control.backend() as backend:
             self._add_outside(backend)
@@ -56,8 +63,11 @@ class Grounding(clingo.Observer):
                     builder.add(each)
 
     def run(self) -> None:
-        with self._sources.reporting():
+        with self._sources.reporting(), suppress(_TooLarge):
             self._control.ground(context=self)
+        if self._room < 0:
+            message = f"grounding passes the limit of {MAX_RULES:,} rules at this one"
+            raise BudgetError(message, self.position)
 
     def result(self) -> GroundProgram:
         for name in self._constants:
@@ -90,8 +100,7 @@ class Grounding(clingo.Observer):
     def _spend(self, outputs: int) -> None:
         self._room -= outputs
         if self._room < 0:
-            message = f"grounding passes the limit of {MAX_RULES:,} rules at this one"
-            raise BudgetError(message, self.position)
+            raise _TooLarge
 
     def _add_outside(self, backend: clingo.Backend) -> None:
         for fact in self._job.facts:

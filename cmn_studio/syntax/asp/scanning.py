@@ -12,6 +12,9 @@ from cmn_studio.syntax.asp.ground_program import File
 from cmn_studio.syntax.asp.symbols import LARGEST_INTEGER
 
 MAX_NESTING = 150
+MAX_OPERATORS = 2000
+"""In one literal. clingo recurses on them, and would overflow its stack."""
+_OPERATORS = frozenset([*"+-*/\\^&?~|", ".."])
 _STRING = r'"(?:[^\\"\n\0]|\\["\\n])*"'
 _COMMENT = re.compile(rf"{_STRING}|%\*|%.*|#!.*|\ufeff")
 _IN_BLOCK = re.compile(r"%\*|\*%|%.*")
@@ -56,7 +59,8 @@ class Scanner:
         self.probabilistic: list[list[Alternative]] = []
         self._blank_comments()
         for tokens in self._statements("".join(self._kept)):
-            if tokens[0][0] == "@" or tokens[0].lastgroup == "real":
+            has_comma = [token[0] for token in tokens[:2]] == ["0", ","]
+            if tokens[0][0] == "@" or tokens[0].lastgroup == "real" or has_comma:
                 self.probabilistic.append(self._alternatives(tokens))
             else:
                 self._prepare(tokens)
@@ -88,12 +92,17 @@ class Scanner:
         raise self._fault("this comment is never closed by *%", opening)
 
     def _statements(self, text: str) -> Iterator[list[re.Match[str]]]:
-        tokens, depth = [], 0
+        tokens, depth, operators = [], 0, 0
         for token in _TOKEN.finditer(text):
             self._check(token)
             tokens.append(token)
             if (depth := depth + (token[0] == "(") - (token[0] == ")")) > MAX_NESTING:
                 raise self._fault(f"brackets nest more than {MAX_NESTING} deep", token)
+            operators = (
+                0 if token[0] in ",;." and not depth else operators + (token[0] in _OPERATORS)
+            )
+            if operators > MAX_OPERATORS:
+                raise self._fault(f"a literal has more than {MAX_OPERATORS:,} operators", token)
             if token[0] == ".":
                 yield tokens
                 tokens, depth = [], 0

@@ -39,9 +39,11 @@ class Unmarker:
         for symbol, number in facts:
             program.facts.setdefault(number, self._stated.get(symbol))
         program.terms = {number: self._term(symbol) for symbol, number in self._atoms.items()}
-        program.rules = self._with_origins(list(self._unmarked(output, always)))
+        random = {atom for variable in program.variables for atom in variable}
+        rules = [self._shifted(rule, random) for rule in self._unmarked(output, always)]
+        program.rules = self._with_origins(rules)
         self._refuse_namesakes()
-        self._refuse_derived_variables()
+        self._refuse_derived(random)
 
     def _term(self, symbol: Symbol) -> Term:
         return to_term(symbol, self._known)
@@ -76,7 +78,7 @@ class Unmarker:
     def _unmarked(self, output: Iterable[Rule], always: int) -> Iterator[Rule]:
         """The mark of a rule with a choice or a disjunction stays, as an atom without a name."""
         bodies: defaultdict[int, list[Rule]] = defaultdict(list)
-        others = []
+        others, facts = [], self._program.facts
         for rule in output:
             head = rule.heads[0] if len(rule.heads) == 1 else 0
             kind, origin = self._marked.get(head, (None, None))
@@ -86,14 +88,29 @@ class Unmarker:
                 yield rule._replace(heads=(), origin=origin)
             elif kind:
                 bodies[head].append(rule)
-            elif head not in self._program.facts:
+            elif facts.keys().isdisjoint(rule.heads):
                 others.append(rule)
+            elif rule.is_choice and (heads := tuple(h for h in rule.heads if h not in facts)):
+                others.append(rule._replace(heads=heads))
         for rule in others:
             kind, origin = self._marked.get(rule.body[0] if rule.body else 0, (None, None))
             if kind == "atom":
                 yield from (Rule(rule.heads, *way[1:-1], origin) for way in bodies[rule.body[0]])
             else:
                 yield rule
+
+    def _shifted(self, rule: Rule, random: set[int]) -> Rule:
+        """For a recursive aggregate, clingo puts atoms that it only reads into a disjunction."""
+        if (
+            len(rule.heads) < 2
+            or rule.is_choice
+            or all(h in self._program.terms for h in rule.heads)
+        ):
+            return rule
+        heads = tuple(head for head in rule.heads if head not in random)
+        return rule._replace(
+            heads=heads, body=(*rule.body, *(-h for h in rule.heads if h in random))
+        )
 
     def _with_origins(self, rules: list[Rule]) -> list[Rule]:
         """A rule that clingo made has the origin of one with which it shares a nameless atom."""
@@ -119,9 +136,8 @@ class Unmarker:
                 message = f"{other} and {symbol} would be one atom in a query; rename one"
                 raise StudioError(message, origin.position if origin else None)
 
-    def _refuse_derived_variables(self) -> None:
+    def _refuse_derived(self, random: set[int]) -> None:
         program = self._program
-        random = {atom for variable in program.variables for atom in variable}
         derived = [(head, rule.origin) for rule in program.rules for head in rule.heads]
         for atom, origin in (*derived, *program.facts.items()):
             if atom in random and origin:

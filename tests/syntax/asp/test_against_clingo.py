@@ -91,6 +91,7 @@ def check(seed):
     assert best.probability == pytest.approx(met.get(frozenset(best.atoms), 0))
 
 
-@pytest.mark.parametrize("seed", range(14))
+# In 21, clingo puts a random atom into a disjunction. In 129, a choice has a fact in its head.
+@pytest.mark.parametrize("seed", [*range(7), 21, 129])
 def test_probabilities_and_the_best_model_agree_with_enumeration(seed):
     check(seed)
