@@ -8,7 +8,7 @@ import clingo
 
 from cmn_studio.engine.gates import ITE, LEAF, TRUE, Gates
 from cmn_studio.syntax.asp.ground_program import GroundProgram, Rule
-from cmn_studio.syntax.asp.solver import Loader, finished
+from cmn_studio.syntax.asp.solver import Loader, finished, new_solver
 
 SECONDS = 4.0
 _STEPS_PER_NAT = 100_000
@@ -57,7 +57,7 @@ class _Attempt:
         options: list[str],
     ) -> None:
         self.best: Found | None = None
-        self._control = clingo.Control(["--models=0", *options])
+        self._control = new_solver("--models=0", *options)
         self._logs: dict[int, float] = {}
         with self._control.backend() as backend:
             self._loader = loader = Loader(backend)

@@ -12,7 +12,7 @@ import clingo
 
 from cmn_studio.errors import Position
 from cmn_studio.syntax.asp.ground_program import Case, GroundProgram, Rule
-from cmn_studio.syntax.asp.solver import Loader, finished
+from cmn_studio.syntax.asp.solver import Loader, finished, new_solver
 
 MAX_MODELS = 10_000
 MAX_CELLS = 1_000_000
@@ -107,7 +107,7 @@ class _Enumeration:
     def cases(self, atoms: set[int], rules: list[Rule]) -> list[Case]:
         read = {abs(each) for rule in rules for each in rule.body} - atoms
         inputs, guessed = sorted(read), sorted(atoms & self._program.guessed)
-        control = clingo.Control([f"--models={MAX_MODELS + 1}", "--project=project"])
+        control = new_solver("--models=0", "--project=project")
         with control.backend() as backend:
             loader = Loader(backend)
             for rule in rules:

@@ -11,6 +11,11 @@ from cmn_studio.syntax.asp.ground_program import Rule
 _SECONDS_PER_LOOK = 0.02
 
 
+def new_solver(*options: str) -> clingo.Control:
+    # In clingo 5.8, merging equivalent atoms can lose stable models of a disjunctive program.
+    return clingo.Control(["--eq=0", *options])
+
+
 class Loader:
     """Numbers the atoms afresh, so that a small part of a large program stays small."""
 

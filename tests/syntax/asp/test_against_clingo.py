@@ -55,7 +55,7 @@ def rule(rng):
 
 
 def stable_models(text):
-    control = clingo.Control(["0", "--warn=none"])
+    control = clingo.Control(["0", "--warn=none", "--eq=0"])
     control.add(text)
     control.ground()
     with control.solve(yield_=True) as handle:
@@ -92,6 +92,7 @@ def check(seed):
 
 
 # In 21, clingo puts a random atom into a disjunction. In 129, a choice has a fact in its head.
-@pytest.mark.parametrize("seed", [*range(7), 21, 129])
+# In 292, clingo loses models unless it is given --eq=0.
+@pytest.mark.parametrize("seed", [*range(7), 21, 129, 292])
 def test_probabilities_and_the_best_model_agree_with_enumeration(seed):
     check(seed)
