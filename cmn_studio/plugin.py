@@ -168,11 +168,10 @@ def module_names() -> list[str]:
 
 def load_module(name: str) -> torch.nn.Module | None:
     """A new module from the plug-in of that name, if there is one."""
-    import torch
-
     for entry in metadata.entry_points(group=MODULES, name=name):
         with _blaming(entry):
-            if not isinstance(module := entry.load()(), torch.nn.Module):
+            module: torch.nn.Module = entry.load()()
+            if not hasattr(module, "state_dict"):
                 raise TypeError(f"a torch.nn.Module was expected, not {type(module).__name__}")
             return module
     return None
