@@ -1,8 +1,10 @@
 """Phrases for messages."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import islice
 
 _MOST_LISTED = 3
+_MOST_VALUES = 12
 
 
 def counted(number: int, noun: str) -> str:
@@ -24,3 +26,9 @@ def spellings(word: str) -> list[str]:
     plain = plain_word(word)
     cases = (plain, plain.capitalize(), plain.title(), plain.upper())
     return list(dict.fromkeys(case.replace(" ", gap) for gap in " _" for case in cases))
+
+
+def valued(values: Mapping[str, float]) -> list[str]:
+    """A line for each of the first few."""
+    lines = [f"{name} = {value:.3f}" for name, value in islice(values.items(), _MOST_VALUES)]
+    return lines + [f"and {len(values) - len(lines):,} more"] * (len(values) > len(lines))

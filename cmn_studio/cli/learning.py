@@ -7,7 +7,7 @@ from typer import Option
 import cmn_studio as cmn
 from cmn_studio.cli.options import Device, Facts, Folder, Json, Query, Semantics, SplitName
 from cmn_studio.cli.output import emit, note
-from cmn_studio.words import counted
+from cmn_studio.words import counted, valued
 
 _MOST_WRONG_SHOWN = 10
 
@@ -17,12 +17,13 @@ def correct(
     query: Query,
     image: Annotated[str, Option(metavar="NAME", help="An image's file name or relative path.")],
     answer: Annotated[str, Option(help="yes or no, or the value of the one answer variable.")],
+    semantics: Semantics = "auto",
     device: Device = None,
     as_json: Json = False,
 ) -> None:
     """Store the right answer to a query about an image."""
     with cmn.Project(folder, device=device) as project:
-        stored = project.correct(query, image, answer)
+        stored = project.correct(query, image, answer, semantics=semantics)
         sample, count = project.store.sample(image), project.store.counts()["corrections"]
     if sample.split == "test":
         note(f"{sample.name} is a test image, so this correction will not train.")
@@ -57,7 +58,7 @@ def train(
         if adopted := keep or not run.is_worse:
             project.keep(run)
     trained = f"Trained {', '.join(run.modules)} on {counted(run.examples, 'example')}"
-    lines = [f"{trained} in {run.seconds:.1f} s.", *run.notes]
+    lines = [f"{trained} in {run.seconds:.1f} s.", *valued(run.learnt), *run.notes]
     if held_out := len(run.before.outcomes):
         lines.append(
             f"Errors on {held_out:,} held-out questions: {run.before.errors} before, "
@@ -67,7 +68,7 @@ def train(
         lines.append("There are no held-out questions to judge the result by.")
     lines.append("Adopted; undo takes it back." if adopted else "Discarded; --keep would adopt it.")
     data = {
-        **{key: getattr(run, key) for key in ("modules", "examples", "seconds", "notes")},
+        **{key: getattr(run, key) for key in ("modules", "examples", "seconds", "notes", "learnt")},
         "held_out": held_out,
         "accuracy_before": run.before.accuracy,
         "accuracy_after": run.after.accuracy,

@@ -128,7 +128,8 @@ def _is_sure(a: Truth) -> Scalar:
 
 
 def _may_chain(a: Truth, b: Truth, ab: Truth) -> Scalar:
-    is_tested = less(0.0, _least_confidence(a, b, ab))
+    if (is_tested := less(0.0, _least_confidence(a, b, ab))) == 0:
+        return ab.concluded
     return ab.concluded * where(is_tested, _is_consistent(a, b, ab), 1.0)
 
 

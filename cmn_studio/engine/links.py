@@ -65,6 +65,7 @@ class _LinkedRules(RuleBase):
         super().__init__(program)
         self._added: dict[Indicator, list[Head]] = {}
         self._stated_as: dict[Indicator, Indicator] = {}
+        self._weighted: dict[Clause, Clause] = {}
         for kind in kinds:
             self._add_rules(kind)
 
@@ -74,7 +75,16 @@ class _LinkedRules(RuleBase):
         if stated := self._stated_as.get(predicate):
             heads = self.program.index.candidates(stated, args)
             return [*(head for head in heads if head[0].confidence), *added]
-        return [*self.program.index.candidates(predicate, args), *added]
+        heads = self.program.index.candidates(predicate, args)
+        return [*((self._open_to_doubt(clause), head) for clause, head in heads), *added]
+
+    def _open_to_doubt(self, clause: Clause) -> Clause:
+        """A link with no truth value may lose to a deduction, so its negation needs a proof too."""
+        if clause.confidence == 1 or clause.is_random:
+            return clause
+        if clause not in self._weighted:
+            self._weighted[clause] = replace(clause, weights=(1,))
+        return self._weighted[clause]
 
     def compile(self, clause: Clause, head: int) -> Rule:
         rule = super().compile(clause, head)

@@ -73,6 +73,7 @@ class Truths:
         self.revised: set[Node] = set()
         graph = _uncertain_part(roots)
         for component in components(graph):
+            checkpoint()
             if len(component) > 1 or component[0] in graph[component[0]]:
                 self._add_cycle(cast("list[Atom]", component), graph)
             else:

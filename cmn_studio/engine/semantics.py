@@ -64,6 +64,11 @@ def pln_variant(name: str) -> Variant | None:
     return Variant(**dict.fromkeys(options, True))
 
 
+def for_training(name: str) -> str:
+    """``pln`` asks something else of the modules. The others only approximate the exact loss."""
+    return name if pln_variant(name) else "auto"
+
+
 def learns_formula(name: str) -> bool:
     return (pln_variant(name) or Variant()).learnable
 

@@ -28,8 +28,8 @@ def _coin() -> tuple[Atom, ...]:
     return ground(Grounder(RuleBase(Program.from_text("0.5::a."))), "a").answers
 
 
-def warm_up(semantics: Iterable[str] = ("auto", "product", "crisp", "pln")) -> None:
-    """The default covers every kernel that ``auto`` and ``pln`` can need."""
+def warm_up(semantics: Iterable[str] = ("auto", "product", "crisp")) -> None:
+    """The default covers every kernel that ``auto`` can need."""
     roots = _coin()
     list(candidate_orders(lower(roots)))
     geometry, even = Geometry(lower(roots)), np.full((1, 2), 0.5)

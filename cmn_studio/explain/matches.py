@@ -6,9 +6,9 @@ from cmn_studio.logic.terms import Term, arguments
 from cmn_studio.modules.situation import Situation
 
 
-def regions_in_proof(situation: Situation, root: Atom) -> dict[str, str]:
+def regions_in_proof(situation: Situation, root: Atom, semantics: str) -> dict[str, str]:
     """For each region, what the proof's leaves say of it alone: ``dog``, or ``red cube``."""
-    ranking = ranking_of(situation, root)
+    ranking = ranking_of(situation, root, semantics)
     words: dict[str, dict[str, None]] = {}
     seen: dict[Node, None] = {root: None}
     for node in (pending := list(seen)):

@@ -25,7 +25,7 @@ from cmn_studio.engine.graph import (
 from cmn_studio.engine.inference import Inference
 from cmn_studio.engine.intake import Feed
 from cmn_studio.engine.queries import ground
-from cmn_studio.engine.semantics import Budget, pln_variant
+from cmn_studio.engine.semantics import Budget, for_training
 from cmn_studio.engine.tape import side_by_side
 from cmn_studio.errors import UnlearntWord
 from cmn_studio.logic.clauses import Clause, Neural
@@ -55,11 +55,8 @@ def answer_example(
     *,
     is_concept: bool = False,
 ) -> Example | None:
-    """None where no output of the modules could lead to the answer.
-
-    The semantics is followed if it is ``pln``. No other teaches more than the exact one.
-    """
-    semantics = semantics if pln_variant(semantics) else "auto"
+    """None where no output of the modules could lead to the answer."""
+    semantics = for_training(semantics)
     situation = situation.under(semantics)
     posed = situation.pose(query)
     if answer not in posed.options:

@@ -1,8 +1,9 @@
 """The weights written ``t(_)`` or ``t(0.3)``, and those of PLN's formula, as torch parameters."""
 
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from dataclasses import replace
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -13,7 +14,7 @@ from cmn_studio.logic.clauses import Clause, distribution
 from cmn_studio.logic.program import Program
 from cmn_studio.syntax.writer import write, write_clause
 
-RULE_WEIGHTS, MODUS_PONENS = "rule_weights", "modus_ponens"
+RULE_MODULES = RULE_WEIGHTS, MODUS_PONENS = "rule_weights", "modus_ponens"
 """Their names among a project's modules."""
 
 _MARGIN = 1e-6
@@ -68,6 +69,30 @@ class LearnableWeights(nn.Module):
                     name = write(head)
                     found[f"{name} at {clause.position}" if name in found else name] = float(weight)
         return found
+
+
+class _RuleWeights(LearnableWeights):
+    """A project's, whose rules may have been edited since the weights were stored."""
+
+    def load_state_dict(self, state_dict: Mapping[str, Any], *_: Any, **__: Any) -> Any:
+        own = self.state_dict()
+        kept = {k: v for k, v in state_dict.items() if k in own and v.shape == own[k].shape}
+        return super().load_state_dict(kept, strict=False)
+
+
+def rule_modules(program: Program) -> dict[str, nn.Module]:
+    """What a project can learn in its rules, as modules beside those of its template."""
+    found: dict[str, nn.Module] = {}
+    if program.learnable_clauses:
+        found[RULE_WEIGHTS] = _RuleWeights(program, at_random=False)
+    if any(clause.weights for rules in program.rules.values() for clause in rules):
+        found[MODUS_PONENS] = ModusPonens()
+    return found
+
+
+def learnt_values(module: nn.Module) -> dict[str, float]:
+    """Empty for a network, whose parameters mean nothing one by one."""
+    return module.current() if isinstance(module, LearnableWeights | ModusPonens) else {}
 
 
 def starting_weights(clause: Clause) -> Tensor:

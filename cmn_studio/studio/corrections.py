@@ -23,14 +23,20 @@ _TRUTHS = {YES: YES, "true": YES, NO: NO, "false": NO}
 
 
 def correct(
-    situations: Situations, sample: Sample, query: str, answer: str, *, is_only_name: bool = False
+    situations: Situations,
+    sample: Sample,
+    query: str,
+    answer: str,
+    semantics: str = "auto",
+    *,
+    is_only_name: bool = False,
 ) -> str:
     """Returns the answer as it is stored. A name that is asked for replaces the region's others."""
     if has_images(sample) and situations.has_modules:
         situation, regions = situations.for_labels(sample)
     else:
         situation, regions = situations.of(sample, "labels")
-    posed = situation.pose(query)
+    posed = situation.under(semantics).pose(query)
     for fault in unknown_names(situation, posed.grounding.goal):
         raise StudioError(fault)
     named = regions_named(posed.grounding.goal)

@@ -163,11 +163,13 @@ class Project:
         retrieval = Retrieval(self._current(), query, facts, semantics, most=1)
         return sorted(map(hit_of, retrieval.over(self.store.samples())), key=lambda hit: hit.order)
 
-    def matches(self, query: str, image: str, *, facts: Facts = "modules") -> tuple[Match, ...]:
+    def matches(
+        self, query: str, image: str, *, facts: Facts = "modules", semantics: str = "auto"
+    ) -> tuple[Match, ...]:
         """The regions that the strongest proof of the image's best answer is about."""
         from cmn_studio.studio.regions import matches
 
-        return matches(self._current(), self.store.sample(image), query, facts)
+        return matches(self._current(), self.store.sample(image), query, facts, semantics)
 
     def unperceived(self) -> list[str]:
         """The images whose features are not cached yet."""
@@ -224,7 +226,7 @@ class Project:
         """The weights in use, as a safetensors file for each module that has some."""
         from cmn_studio.modules.weights import dump_weights
 
-        modules = self._current().modules.items()
+        modules = self._current().networks.items()
         version = self.store.weights()
         stored = (
             {name: path.read_bytes() for name, path in version.files.items()} if version else {}
@@ -293,16 +295,17 @@ class Project:
         from cmn_studio.explain.gradients import gradient_flow
         from cmn_studio.studio.corrections import read_answer
 
-        situation = self._situation(image, facts)
+        situation = self._situation(image, facts).under(semantics)
         if expected not in (posed := situation.pose(query)).options:
             expected = read_answer(situation, posed, expected)
         return gradient_flow(situation, query, expected, semantics)
 
-    def correct(self, query: str, image: str, answer: str | int) -> str:
+    def correct(self, query: str, image: str, answer: str | int, semantics: str = "auto") -> str:
         """Store the right answer. One that settles a module's output becomes a label too."""
         from cmn_studio.studio.corrections import correct
 
-        return correct(self._current(), self.store.sample(image), query, str(answer))
+        check_semantics(semantics)
+        return correct(self._current(), self.store.sample(image), query, str(answer), semantics)
 
     def evaluate(
         self, split: Split | None = None, *, facts: Facts = "modules", semantics: str = "auto"
@@ -323,10 +326,10 @@ class Project:
             )
         return evaluation
 
-    def modules(self) -> list[ModuleInfo]:
+    def modules(self, *, semantics: str = "auto") -> list[ModuleInfo]:
         from cmn_studio.studio.tuning import module_infos
 
-        return module_infos(self._current())
+        return module_infos(self._current(), semantics)
 
     def fine_tune(
         self,

@@ -7,7 +7,7 @@ import torch
 
 from cmn_studio.engine.graph import Choice
 from cmn_studio.engine.questions import NO, YES
-from cmn_studio.engine.semantics import INTERACTIVE_BUDGET
+from cmn_studio.engine.semantics import INTERACTIVE_BUDGET, pln_variant
 from cmn_studio.explain.answers import ask
 from cmn_studio.explain.matches import regions_in_proof
 from cmn_studio.learn.examples import module_choices
@@ -55,15 +55,19 @@ def region_views(situations: Situations, sample: Sample, facts: Facts) -> tuple[
 
 
 @torch.no_grad()
-def matches(situations: Situations, sample: Sample, query: str, facts: Facts) -> tuple[Match, ...]:
+def matches(
+    situations: Situations, sample: Sample, query: str, facts: Facts, semantics: str
+) -> tuple[Match, ...]:
     situation, regions = situations.of(sample, facts)
+    semantics = semantics if pln_variant(semantics) else "auto"
+    situation = situation.under(semantics)
     posed = situation.pose(query)
     best = (
-        ask(situation, query, "auto", INTERACTIVE_BUDGET, 1).best
+        ask(situation, query, semantics, INTERACTIVE_BUDGET, 1).best
         if posed.grounding.variables
         else YES
     )
-    captions = regions_in_proof(situation, posed.options[best]) if best else {}
+    captions = regions_in_proof(situation, posed.options[best], semantics) if best else {}
     return tuple(Match(r.name, r.box, captions[r.name]) for r in regions if r.name in captions)
 
 

@@ -160,7 +160,8 @@ def hit_of(result: Result) -> Hit:
     best = result.answers[0]
     name = result.options[0].term if result.variables else YES
     is_none = name == "0" and "count(" in best.term
-    return Hit(image, name, best.probability, best.rank, best.exact, best.low, best.high, is_none)
+    numbers = best.probability, best.rank, best.exact, best.low, best.high
+    return Hit(image, name, *numbers, is_none, best.confidence)
 
 
 def _inputs(group: Sequence[tuple[Sample, Sight]]) -> dict[str, torch.Tensor]:

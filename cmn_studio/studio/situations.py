@@ -20,6 +20,7 @@ from cmn_studio.logic.program import Program
 from cmn_studio.logic.terms import Struct, Term, arguments, compound, indicator
 from cmn_studio.logic.vocabulary import REGION
 from cmn_studio.modules.features import FeatureCache
+from cmn_studio.modules.learnable import RULE_MODULES, rule_modules
 from cmn_studio.modules.registry import attachments, named_modules, with_plugins
 from cmn_studio.modules.situation import Labelling, Situation
 from cmn_studio.modules.weights import load_weights
@@ -80,14 +81,16 @@ class Situations:
         self.store, self.device = store, device
         self._template, self._knowledge = template, knowledge
         self._with_modules = _Groundings(Program())
-        self._loaded: tuple[object, dict[str, nn.Module]] | None = None
+        self._networks: tuple[set[str], dict[str, nn.Module]] | None = None
+        self._rule_modules: dict[str, nn.Module] | None = None
         self._weight_files: Mapping[str, Path] = {}
 
     def refresh(self) -> None:
         if (program := self._knowledge.program()) is not self.program:
-            self._with_modules = _Groundings(program)
+            self._with_modules, self._rule_modules = _Groundings(program), None
         version = self.store.weights()
-        self._weight_files = version.files if version else {}
+        if (files := version.files if version else {}) != self._weight_files:
+            self._weight_files, self._networks, self._rule_modules = files, None, None
 
     @property
     def program(self) -> Program:
@@ -95,17 +98,36 @@ class Situations:
 
     @property
     def modules(self) -> dict[str, nn.Module]:
-        wanted = self._weight_files, named_modules(self.program)
-        if self._loaded is None or self._loaded[0] != wanted:
+        return self.networks | self._of_rules
+
+    @property
+    def networks(self) -> dict[str, nn.Module]:
+        wanted = named_modules(self.program)
+        if self._networks is None or self._networks[0] != wanted:
             modules = with_plugins(self.program, self._template.load_modules())
+            modules = {name: own for name, own in modules.items() if name not in RULE_MODULES}
             # A template may lend its own tensors, which stored weights must not overwrite.
             modules = copy.deepcopy(modules) if self._weight_files else modules
-            for name, module in modules.items():
-                if name in self._weight_files:
-                    load_weights(module, self._weight_files[name])
-                module.to(self.device).eval()
-            self._loaded = wanted, modules
-        return self._loaded[1]
+            self._networks = wanted, self._loaded(modules)
+        return self._networks[1]
+
+    @property
+    def _of_rules(self) -> dict[str, nn.Module]:
+        if self._rule_modules is None:
+            modules = rule_modules(self.program)
+            # A live model brings what it has learnt already.
+            given = self._template.load_modules() if self._template.read_sample else {}
+            for name in modules.keys() & given.keys():
+                modules[name].load_state_dict(given[name].state_dict())
+            self._rule_modules = self._loaded(modules)
+        return self._rule_modules
+
+    def _loaded(self, modules: dict[str, nn.Module]) -> dict[str, nn.Module]:
+        for name, module in modules.items():
+            if name in self._weight_files:
+                load_weights(module, self._weight_files[name])
+            module.to(self.device).eval()
+        return modules
 
     @property
     def has_modules(self) -> bool:
@@ -170,7 +192,7 @@ class Situations:
         assert self._template.read_sample
         tensors, cells = self._template.read_sample(sample.name)
         regions = tuple(Region(f"o{n}", cell.box, detected=True) for n, cell in enumerate(cells))
-        known = tuple(fact.heads[0] for fact in attachments(self.modules))
+        known = tuple(fact.heads[0] for fact in attachments(self.networks))
         labelling = self.labelling(notes)
         situation = self._situation(sample, self._with_modules, Seen(regions), known, labelling)
         named = tuple((compound(c.input, c.indices), f"o{n}") for n, c in enumerate(cells))
@@ -194,9 +216,8 @@ class Situations:
     ) -> Situation:
         names = tuple(region.name for region in seen.regions)
         grounder, posed = groundings.about((*(Struct(REGION[0], (n,)) for n in names), *known))
-        modules = (
-            self.modules if groundings.program.neural_clauses or seen.features is not None else {}
-        )
+        needs_networks = groundings.program.neural_clauses or seen.features is not None
+        modules = self.modules if needs_networks else self._of_rules
         image = sample.name if sample else None
         labelling = labelling or Labelling()
         inputs = inputs_of(sample, seen) if sample else {}

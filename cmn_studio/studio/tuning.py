@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from torch import nn
 
-from cmn_studio.engine.semantics import check_semantics, learns_formula, pln_variant
+from cmn_studio.engine.semantics import check_semantics, for_training, learns_formula
 from cmn_studio.errors import MissingInput, StudioError
 from cmn_studio.learn import blame, training
 from cmn_studio.learn.replay import (
@@ -19,7 +19,7 @@ from cmn_studio.learn.replay import (
     steadying_batches,
 )
 from cmn_studio.modules.devices import threads_for
-from cmn_studio.modules.learnable import MODUS_PONENS
+from cmn_studio.modules.learnable import MODUS_PONENS, learnt_values
 from cmn_studio.modules.situation import Situation
 from cmn_studio.modules.weights import dump_weights
 from cmn_studio.progress import track
@@ -33,7 +33,7 @@ from cmn_studio.words import counted, listed
 _MOST_BLAMING_SAMPLES = 100
 
 
-def module_infos(situations: Situations, semantics: str = "auto") -> list[ModuleInfo]:
+def module_infos(situations: Situations, semantics: str) -> list[ModuleInfo]:
     """Blame comes from the newest corrections, or where there are none from imported data."""
     data = divide(situations.store, every_correction=False)
     corrections = [question for question in data.questions if question.is_correction]
@@ -47,7 +47,11 @@ def module_infos(situations: Situations, semantics: str = "auto") -> list[Module
     suspects = _suspected(shares)
     return [
         ModuleInfo(
-            name, sum(p.numel() for p in module.parameters()), shares[name], name in suspects
+            name,
+            sum(p.numel() for p in module.parameters()),
+            shares[name],
+            name in suspects,
+            learnt_values(module),
         )
         for name, module in modules.items()
     ]
@@ -63,7 +67,7 @@ def fine_tune(
     started = time.perf_counter()
     modules = situations.modules
     check_semantics(semantics)
-    semantics = semantics if pln_variant(semantics) else "auto"
+    semantics = for_training(semantics)
     trainable = _trainable(modules, semantics)
     _check_request(trainable, chosen, steps)
     data = divide(situations.store, every_correction=every_correction)
@@ -94,7 +98,9 @@ def fine_tune(
     )
     weights = {name: dump_weights(tuned[name]) for name in chosen}
     seconds = time.perf_counter() - started
-    return Run(tuple(chosen), curriculum.examples, tuple(notes), seconds, before, after, weights)
+    learnt = {key: value for name in chosen for key, value in learnt_values(tuned[name]).items()}
+    examples = curriculum.examples
+    return Run(tuple(chosen), examples, tuple(notes), seconds, before, after, weights, learnt)
 
 
 def _held_out_notes(data: Supervision) -> Iterator[str]:
@@ -136,7 +142,7 @@ def _check_request(
     trainable: Mapping[str, nn.Module], chosen: Sequence[str] | None, steps: int | None
 ) -> None:
     if not trainable:
-        raise StudioError("this project's template has no module to train")
+        raise StudioError("this project's template has no module to train, and no rule has t(...)")
     if chosen is not None and (not chosen or set(chosen) - trainable.keys()):
         unknown = "".join(
             f"there is no module {name}; " for name in chosen if name not in trainable

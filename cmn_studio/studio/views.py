@@ -1,7 +1,7 @@
 """What operations on a project return, as plain data that can cross to another process."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from cmn_studio.project.records import Box
@@ -47,6 +47,7 @@ class Hit:
     high: float
     is_none: bool = False
     """The answer is a count of 0, which comes last however sure it is."""
+    confidence: float | None = None
 
     @property
     def order(self) -> tuple[bool, float]:
@@ -103,6 +104,8 @@ class ModuleInfo:
     parameters: int
     blame: float
     suspected: bool
+    values: Mapping[str, float] = field(default_factory=dict)
+    """The weights in use, if they are those of rules."""
 
 
 @dataclass(frozen=True)
@@ -118,6 +121,8 @@ class Run:
     after: Evaluation
     """Both on the same held-out questions, of which there may be none."""
     weights: Mapping[str, bytes]
+    learnt: Mapping[str, float] = field(default_factory=dict)
+    """The new values of the weights in rules."""
 
     @property
     def fixed(self) -> list[Outcome]:

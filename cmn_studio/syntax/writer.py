@@ -7,6 +7,7 @@ from typing import TypeAlias
 from cmn_studio.logic.clauses import Clause
 from cmn_studio.logic.terms import (
     NIL,
+    Real,
     Struct,
     Term,
     Text,
@@ -45,6 +46,8 @@ def write_clause(clause: Clause) -> str:
             Struct("t", (Var("_") if kind == "unknown" else weight,)) if kind else weight
             for weight, kind in zip(weights, clause.learnable, strict=True)
         )
+    if clause.confidence < 1:
+        weights = tuple(Struct("stv", (weight, Real(clause.confidence))) for weight in weights)
     if neural := clause.neural:
         given = (neural.module, make_list(neural.inputs), neural.output, neural.values)
         weights = (Struct("nn", tuple(arg for arg in given if arg is not None)),)

@@ -29,8 +29,8 @@ def estimate(answer: Answer | Hit) -> str:
 
     A strength comes with its confidence.
     """
-    if (confidence := getattr(answer, "confidence", None)) is not None:
-        return f"{probability(answer.probability)} · conf. {confidence:.2f}"
+    if answer.confidence is not None:
+        return f"{probability(answer.probability)} · conf. {answer.confidence:.2f}"
     if is_unbounded(answer):
         return f"≈ {probability(answer.probability)}"
     if not answer.exact:

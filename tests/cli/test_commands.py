@@ -27,8 +27,8 @@ def cli(capsys):
 
 def test_solve_prints_answers_as_json(cli, tmp_path):
     (rules := tmp_path / "a.pl").write_text("0.25::f(1, x). query(f(N, x)). query(f(2, x)).")
-    exact = {"exact": True, "probability": 0.25, "low": 0.25, "high": 0.25}
-    failed = {"exact": True, "probability": 0, "low": 0, "high": 0}
+    exact = {"exact": True, "probability": 0.25, "low": 0.25, "high": 0.25, "confidence": None}
+    failed = {"exact": True, "probability": 0, "low": 0, "high": 0, "confidence": None}
     assert cli("solve", rules, "--json")["answers"] == [
         {"term": "f(1,x)", "bindings": {"N": 1}, "log_probability": math.log(0.25), **exact},
         {"term": "f(2,x)", "bindings": {}, "log_probability": None, **failed},

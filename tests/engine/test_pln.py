@@ -211,10 +211,34 @@ def test_the_shipped_deduction_and_the_first_rules_of_the_manual():
     assert value(blocks("pln.md", "prolog")[0], None) == (0.5, 0.6)
 
 
-def test_labels_on_green_train_the_apple_network_and_the_rules_strength():
+def test_atomese_links_and_the_default_truth_value():
+    text = """(Concept "A" (stv 0.1 0.9)) (Concept "B" (stv 0.2 0.9)) (Concept "C" (stv 0.4 0.9))
+        (Inheritance (stv 0.9 0.8) (Concept "A") (Concept "B"))
+        (Inheritance (stv 0.8 0.7) (Concept "B") (Concept "C"))
+        (Inheritance (Concept "A") (Concept "C")) (Inheritance (Concept "C") (Concept "D"))
+        (Evaluation (Predicate "apple") (Concept "a"))
+        (Implication (stv 0.8 0.6) (Predicate "apple") (Predicate "green"))"""
+    program, link = (
+        cmn.Program.from_text(text, "a.scm"),
+        '(Inheritance (Concept "{}") (Concept "{}"))',
+    )
+    for query, expected in {
+        link.format("A", "C"): (0.75, 0.63),
+        f"(Not {link.format('A', 'C')})": (0.25, 0.63),
+        link.format("C", "D"): (1, 0),
+        link.format("B", "D"): (0, 0),
+        "apple(a)": (1, 0),
+        "green(a)": (0, 0),
+    }.items():
+        (answer,) = cmn.solve(program, query, semantics="pln")
+        assert (answer.probability, answer.confidence) == pytest.approx(expected), query
+
+
+@pytest.mark.parametrize("ending", [".pl", ".scm"])
+def test_labels_on_green_train_the_apple_network_and_the_rules_strength(ending):
     names = {}
-    exec(blocks("pln.md", "python")[0], names)
+    exec(blocks("pln.md", "python")[0].replace(".pl", ending), names)
     unseen = torch.randn(2000, 5)
     right = (names["apple_net"](unseen)[:, 0] > 0.5) == (unseen[:, 0] + unseen[:, 1] > 0)
     assert right.float().mean() > 0.97
-    assert names["model"].weights.current() == {"green(X)": pytest.approx(0.9, abs=0.03)}
+    assert list(names["model"].weights.current().values()) == [pytest.approx(0.9, abs=0.03)]

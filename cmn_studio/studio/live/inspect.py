@@ -19,6 +19,7 @@ from cmn_studio.errors import StudioError
 from cmn_studio.logic.clauses import WORD
 from cmn_studio.logic.terms import Term, arguments, indicator, split_list
 from cmn_studio.model import Model
+from cmn_studio.modules.learnable import MODUS_PONENS, RULE_WEIGHTS
 from cmn_studio.modules.registry import attachments
 from cmn_studio.plugin import Split, Template
 from cmn_studio.project import commands
@@ -53,6 +54,8 @@ def inspect(
         raise StudioError("give a cmn.Model: cmn.Model(program, modules={...})")
     modules = model.modules_by_name()
     posed = Posed(Grounder(RuleBase(model.program), attachments(modules)), query.strip())
+    modules[RULE_WEIGHTS] = model.weights
+    modules |= {MODUS_PONENS: model.modus_ponens} if model.modus_ponens else {}
     items = Items(dataset, _depths(posed), limit)
     answer = _answer_entry(items.item(0), answer, posed)
     fingerprint = items.fingerprint()

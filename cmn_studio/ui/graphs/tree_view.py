@@ -139,7 +139,9 @@ def _node_content(node: TreeNode, row: Row) -> Content:
 
 def _value(node: TreeNode) -> str:
     text = probability_text(node.probability)
-    return text if node.confidence is None else f"{text} · c {probability_text(node.confidence)}"
+    return (
+        text if node.confidence is None else f"{text} · conf. {probability_text(node.confidence)}"
+    )
 
 
 def _full_value(node: TreeNode) -> str:

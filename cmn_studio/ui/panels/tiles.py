@@ -185,7 +185,8 @@ class _Tile(QStyledItemDelegate):
 
 def _answer(hit: Hit) -> str:
     """A bare "yes" beside 0.002 would read as a verdict."""
-    return "chance of yes" if hit.answer == "yes" else hit.answer or "no answer"
+    measure = "chance" if hit.confidence is None else "strength"
+    return f"{measure} of yes" if hit.answer == "yes" else hit.answer or "no answer"
 
 
 def _paint_card(painter: QPainter, option: QStyleOptionViewItem) -> None:

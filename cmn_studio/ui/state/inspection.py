@@ -152,7 +152,12 @@ class Inspection(QObject):
         note = " This test image never trains." if held_out else ""
         message = f"Stored {answer} as the answer to {' '.join(query.split())}.{note}"
         workspace.edit(
-            "correct", query, image, answer, done=lambda _: workspace.informed.emit(message)
+            "correct",
+            query,
+            image,
+            answer,
+            self.reasoning["semantics"],
+            done=lambda _: workspace.informed.emit(message),
         )
 
     def _forget_choices(self) -> None:

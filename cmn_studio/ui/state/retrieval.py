@@ -98,8 +98,8 @@ class Retrieval(QObject):
         unmarked = (h for h in self.in_view() if h.image not in self.matches and h.rank > -math.inf)
         if hit := next(unmarked, None):
             task = Task(lambda found: self._mark(hit, found), lambda _: self._mark(hit, ()))
-            arguments, facts = (self.query, hit.image), self.reasoning["facts"]
-            self._workspace.request(Lane.ANALYSIS, task, "matches", *arguments, facts=facts)
+            arguments = self.query, hit.image
+            self._workspace.request(Lane.ANALYSIS, task, "matches", *arguments, **self.reasoning)
 
     def _model(self) -> object:
         """All that the hits rest on, besides the query."""

@@ -38,7 +38,7 @@ class Studio(QObject):
         self.blame = Blame(self.workspace, self.inspection)
         self.verdicts = Verdicts(self.workspace, self.inspection)
         self.knowledge = Knowledge(self.workspace)
-        self.training = Training(self.workspace)
+        self.training = Training(self.workspace, self.inspection)
         self.images = ImageList(self.workspace, self.inspection, self.verdicts)
         self.thumbnails = Thumbnails(self.workspace)
         self.picture = CurrentPicture(self.workspace, self.inspection)

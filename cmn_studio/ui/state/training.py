@@ -4,12 +4,14 @@ from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QObject, Signal
 
+from cmn_studio.engine.semantics import for_training
 from cmn_studio.errors import StudioError
 from cmn_studio.learn.curves import CurvePoint
 from cmn_studio.progress import Progress
 from cmn_studio.studio.views import ModuleInfo, Run
 from cmn_studio.studio.worker_messages import Lane
 from cmn_studio.ui import wording
+from cmn_studio.ui.state.inspection import Inspection
 from cmn_studio.ui.state.link import Task
 from cmn_studio.ui.state.workspace import Workspace
 
@@ -19,13 +21,14 @@ class Training(QObject):
     curves_changed = Signal()
     changed = Signal()
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, inspection: Inspection) -> None:
         super().__init__(workspace)
-        self._workspace = workspace
+        self._workspace, self._inspection = workspace, inspection
         self._watched = False
         self._reset()
         workspace.opened.connect(self._reset)
         workspace.changed.connect(self._outdate_modules)
+        inspection.reasoning_changed.connect(self._outdate_modules)
 
     def _reset(self) -> None:
         self.modules: Sequence[ModuleInfo] = ()
@@ -39,6 +42,10 @@ class Training(QObject):
         self.message = ""
         for signal in (self.modules_changed, self.curves_changed, self.changed):
             signal.emit()
+
+    @property
+    def semantics(self) -> str:
+        return for_training(self._inspection.reasoning["semantics"])
 
     @property
     def chosen(self) -> list[str]:
@@ -77,7 +84,9 @@ class Training(QObject):
             progressed=self._add_point,
             title="Fine-tuning",
         )
-        self._workspace.request(Lane.TRAINING, self.task, "fine_tune", self.chosen)
+        self._workspace.request(
+            Lane.TRAINING, self.task, "fine_tune", self.chosen, semantics=self.semantics
+        )
         self.curves_changed.emit()
         self.changed.emit()
 
@@ -106,7 +115,7 @@ class Training(QObject):
         self._workspace.link.abandon(lambda call: call.operation == "modules")
         if self._watched:
             task = Task(self._set_modules, lambda error: self._set_modules((), error))
-            self._workspace.request(Lane.ANALYSIS, task, "modules")
+            self._workspace.request(Lane.ANALYSIS, task, "modules", semantics=self.semantics)
         self.changed.emit()
 
     def _set_modules(self, modules: Sequence[ModuleInfo], error: StudioError | None = None) -> None:

@@ -16,6 +16,7 @@ from cmn_studio.ui.widgets.controls import (
 )
 from cmn_studio.ui.widgets.frames import Content, Page, Tabs, footer, frame, header
 from cmn_studio.ui.widgets.rows import Row, RowList
+from cmn_studio.words import valued
 
 
 class OutcomePanel(QWidget):
@@ -64,7 +65,8 @@ class OutcomePanel(QWidget):
         self._before.show(run.before)
         self._after.show(run.after)
         trained = f"{', '.join(run.modules)} on {wording.counted(run.examples, 'example')}"
-        self._summary.say(f"Trained {trained} in {run.seconds:.1f} s.")
+        lines = f"Trained {trained} in {run.seconds:.1f} s.", *valued(run.learnt)
+        self._summary.say("\n".join(lines))
         unmeasured = "Import answered questions on test images to see whether a run helps."
         self._notes.say("\n".join((*run.notes, *([] if run.after.outcomes else [unmeasured]))))
         self._notes.setVisible(bool(self._notes.text()))

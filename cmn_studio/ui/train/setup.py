@@ -21,6 +21,7 @@ from cmn_studio.ui.widgets.controls import (
 )
 from cmn_studio.ui.widgets.frames import Content, footer, frame, header
 from cmn_studio.ui.widgets.rows import Row, RowList
+from cmn_studio.words import valued
 
 SHIPPED = 0
 """Stands for the template's weights among version ids, which count from 1."""
@@ -68,14 +69,16 @@ class ModulesPanel(QWidget):
         )
         detail.setToolTip("Blame is the module's share of the gradient that corrections send")
         entry = QWidget()
-        entry.setLayout(column(row(box, None, flag), row(detail, margins=(20, 0, 0, 0))))
+        below = column(detail, *map(ElidedLabel, valued(module.values)), margins=(20, 0, 0, 0))
+        entry.setLayout(column(row(box, None, flag), below))
         return entry
 
     def _follow(self) -> None:
         training = self._training
         self.cancel.setEnabled(training.task is not None)
         self._scroll.setEnabled(training.task is None)
-        self._advice.say(self._what_next())
+        through = f" Training goes through {training.semantics}." * (training.semantics != "auto")
+        self._advice.say(self._what_next() + through)
         if training.modules_error:
             hint = wording.located(training.modules_error)
         elif training.modules_are_current:
