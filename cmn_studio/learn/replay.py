@@ -23,7 +23,8 @@ from cmn_studio.logic.terms import Term, Var, indicator, substitute
 from cmn_studio.logic.unify import resolve, unify
 from cmn_studio.modules.situation import Situation
 
-REPLAY_SAMPLES = 40
+REPLAY_SAMPLES, MOST_REPLAY_SAMPLES = 40, 300
+_FEW_REGIONS = 4
 SUREST_SHARE = 0.3
 
 _DENIALS_PER_WORD = 200
@@ -34,6 +35,12 @@ _STEADINESS = 100.0
 
 Prediction = tuple[str | None, int]
 """A module and one of its values."""
+
+
+def has_enough(situations: Sequence[Situation]) -> bool:
+    """Samples of a digit or two give too little to rehearse, so more of them are taken."""
+    regions = sum(len(situation.regions) for situation in situations)
+    return len(situations) >= REPLAY_SAMPLES and regions > _FEW_REGIONS * len(situations)
 
 
 @torch.no_grad()

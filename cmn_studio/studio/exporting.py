@@ -86,7 +86,13 @@ def _rows(result: Result) -> list[ResultRow]:
     answers = result.options if result.variables else result.answers
     rows = [
         ResultRow(
-            image, a.term if result.variables else "yes", a.probability, a.exact, a.low, a.high
+            image,
+            a.term if result.variables else "yes",
+            a.probability,
+            a.exact,
+            a.low,
+            a.high,
+            a.confidence,
         )
         for a in answers
     ]

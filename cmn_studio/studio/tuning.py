@@ -13,8 +13,9 @@ from cmn_studio.engine.semantics import check_semantics, for_training, learns_fo
 from cmn_studio.errors import MissingInput, StudioError
 from cmn_studio.learn import blame, training
 from cmn_studio.learn.replay import (
-    REPLAY_SAMPLES,
+    MOST_REPLAY_SAMPLES,
     denial_batches,
+    has_enough,
     replay_batches,
     steadying_batches,
 )
@@ -116,11 +117,13 @@ def _held_out_notes(data: Supervision) -> Iterator[str]:
 
 
 def _some_training_samples(situations: Situations, data: Supervision) -> list[Situation]:
-    found = []
-    drawn = random.Random(0).sample(data.pool, min(REPLAY_SAMPLES, len(data.pool)))
+    found: list[Situation] = []
+    drawn = random.Random(0).sample(data.pool, min(MOST_REPLAY_SAMPLES, len(data.pool)))
     for sample in track(drawn, "Choosing what to rehearse"):
         with suppress(MissingInput):
             found.append(situations.of(sample, "modules")[0])
+        if has_enough(found):
+            break
     return found
 
 

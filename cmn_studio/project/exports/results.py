@@ -22,7 +22,7 @@ _CONVERTED = re.compile(
 
 
 class ResultRow(NamedTuple):
-    """``low`` and ``high`` bound a probability that is not exact."""
+    """``low`` and ``high`` bound a probability that is not exact. Only ``pln`` has a confidence."""
 
     image: str
     answer: str | None
@@ -30,16 +30,19 @@ class ResultRow(NamedTuple):
     exact: bool
     low: float
     high: float
+    confidence: float | None = None
 
 
 def write(rows: Sequence[ResultRow], out: Path) -> ExportReport:
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow(ResultRow._fields)
-    for image, answer, probability, exact, low, high in rows:
+    columns = len(ResultRow._fields) - all(row.confidence is None for row in rows)
+    writer.writerow(ResultRow._fields[:columns])
+    for image, answer, probability, exact, *numbers in rows:
         answer = answer or ""
         shown = answer if _COUNT.fullmatch(answer) else _as_text(answer)
-        writer.writerow([_as_text(image), shown, probability, "yes" if exact else "no", low, high])
+        cells = [_as_text(image), shown, probability, "yes" if exact else "no", *numbers]
+        writer.writerow(cells[:columns])
     # Without the byte-order mark, Excel reads UTF-8 in the system's old code page.
     write_atomically(out, text.getvalue().encode("utf-8-sig"))
     return ExportReport((out,), {"results": len(rows)})
