@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from cmn_studio.cli import boxes, concepts, learning, options, plugins, projects, reasoning
+from cmn_studio.cli import atomese, boxes, concepts, learning, options, plugins, projects, reasoning
 from cmn_studio.cli.output import progress_bars
 from cmn_studio.collector import rare_collections
 from cmn_studio.errors import StudioError
@@ -40,6 +40,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "perceive": reasoning.perceive,
     "ask": reasoning.ask,
     "explain": reasoning.explain,
+    "atomese": atomese.atomese,
     "correct": learning.correct,
     "train": learning.train,
     "evaluate": learning.evaluate,

@@ -11,6 +11,7 @@ from cmn_studio.logic.clauses import Clause
 from cmn_studio.logic.program import EVIDENCE
 from cmn_studio.logic.terms import NIL, arguments, indicator
 from cmn_studio.studio.knowledge import Source
+from cmn_studio.syntax.atomese import Implied
 from cmn_studio.words import plain_word
 
 
@@ -40,7 +41,12 @@ class ConceptIndex:
 
 def _names(clause: Clause) -> list[str] | None:
     key, args = indicator(clause.heads[0]), arguments(clause.heads[0])
-    if key[1] not in (2, 3) or key in EVIDENCE or not clause.is_ground_fact:
+    if (
+        key[1] not in (2, 3)
+        or key in EVIDENCE
+        or not clause.is_ground_fact
+        or type(clause) is Implied
+    ):
         return None
     names = [arg for arg in args if isinstance(arg, str) and arg.strip() not in ("", NIL)]
     return [key[0], *names][-3:] if len(names) == len(args) else None

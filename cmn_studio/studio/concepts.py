@@ -18,6 +18,7 @@ from cmn_studio.studio.concept_walk import Walk
 from cmn_studio.studio.knowledge import Knowledge, Source
 from cmn_studio.studio.knowledge_files import is_long
 from cmn_studio.studio.neighbourhood import IS_A, MAX_DEPTH, Neighbourhood
+from cmn_studio.syntax import atomese
 from cmn_studio.syntax.writer import write
 from cmn_studio.words import plain_word
 
@@ -63,14 +64,16 @@ class Concepts:
         if any(_copies(file, names) for file in files):
             return
         lasts = [(file, f) for file in files if (f := index_of(file).last_of.get(names[1]))]
-        line = write(_head(files, names, lasts[-1][1] if lasts else None), spaced=True) + "."
+        head = _head(files, names, lasts[-1][1] if lasts else None)
         # Undo keeps a copy of the whole file, so a long one is not rewritten for one line.
         if short := [(file, fact) for file, fact in lasts if not is_long(file.text)]:
             file, after = short[-1][0], short[-1][1].clause.position
         else:
             path = self._store.knowledge_folder / LINKS_FILE
             file, after = next((f for f in files if f.path == path), Source(path, "")), None
-        edit = partial(fact_edits.with_clause, clause=line, after=after)
+        edit = partial(fact_edits.with_clause, clause=write(head, spaced=True) + ".", after=after)
+        if _is_atomese(file):
+            edit = partial(fact_edits.with_link, fact=head)
         self._rewrite(f"Link {' '.join(names)}", {file: edit})
 
     def unlink(self, source: str, relation: str, target: str) -> None:
@@ -78,7 +81,11 @@ class Concepts:
         names = _triple(source, relation, target)
         edits: dict[Source, Callable[[str], str]] = {}
         for file in self._knowledge.sources():
-            if places := [f.clause.position for f in _copies(file, names) if f.clause.position]:
+            copies = [fact.clause for fact in _copies(file, names)]
+            if copies and _is_atomese(file):
+                facts = {clause.heads[0] for clause in copies}
+                edits[file] = partial(fact_edits.without_links, facts=facts, file=str(file.path))
+            elif places := [clause.position for clause in copies if clause.position]:
                 edits[file] = partial(fact_edits.without, places=places)
         if not edits:
             raise StudioError(f"no fact of the knowledge says “{' '.join(names)}”")
@@ -88,6 +95,10 @@ class Concepts:
         with self._store.change(title) as change:
             for file, edit in edits.items():
                 change.write_knowledge(file.path.name, edit(_as_written(file)))
+
+
+def _is_atomese(file: Source) -> bool:
+    return file.path.suffix.lower() in atomese.SUFFIXES
 
 
 def _as_written(file: Source) -> str:

@@ -1,9 +1,11 @@
 """Adds and removes clauses in a file's text, leaving every other character as it is."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from cmn_studio.errors import Position
+from cmn_studio.logic.terms import Struct, Term
+from cmn_studio.syntax.atomese import edits as atomese_edits
 from cmn_studio.syntax.tokens import TOKEN
 
 _NEWLINE = re.compile(r"\r\n|\r|\n")
@@ -14,11 +16,27 @@ BOM = "\ufeff"
 
 def without(text: str, places: Iterable[Position]) -> str:
     """A line that is left blank goes too. Comments stay, even those inside a clause."""
-    starts, done = _line_starts(text), 0
+    lines = _line_starts(text)
+    starts = (lines[line - 1] + column - 1 for _, line, column in sorted(places))
+    return _without(text, ((start, *_clause_end(text, start)) for start in starts))
+
+
+def without_links(text: str, facts: Container[Term], file: str) -> str:
+    """As ``without``, for Atomese."""
+    spans = atomese_edits.spans_of(facts, text, file)
+    return _without(text, ((*span, atomese_edits.comments(text, *span)) for span in spans))
+
+
+def with_link(text: str, fact: Struct) -> str:
+    """At the end of a text in Atomese."""
+    lines = atomese_edits.statement(fact, text).split("\n")
+    return with_clause(text, _newline(text).join(lines), None)
+
+
+def _without(text: str, parts: Iterable[tuple[int, int, list[str]]]) -> str:
     kept: list[str] = []
-    for _, line, column in sorted(places):
-        start = starts[line - 1] + column - 1
-        end, comments = _clause_end(text, start)
+    done = 0
+    for start, end, comments in parts:
         kept += [text[done:start], *(comment + _newline(text) for comment in comments)]
         done = _past(_BLANKS, text, end)
         if text[done : done + 1] in ("", "\r", "\n") and _trim(kept):

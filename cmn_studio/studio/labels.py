@@ -18,6 +18,7 @@ from cmn_studio.logic.terms import (
 )
 from cmn_studio.logic.unify import resolve, unify
 from cmn_studio.project.records import Label, Value
+from cmn_studio.syntax.atomese import goal_of
 from cmn_studio.syntax.notations import read_query
 from cmn_studio.syntax.problog import read_term
 from cmn_studio.syntax.writer import write
@@ -50,7 +51,7 @@ def plainly_spelt(program: Program, fact: Term) -> Term:
 
 def concept_label(program: Program, query: str, answer: str) -> tuple[Label, list[Label]] | None:
     """If an answer settles one output of a module, that label and the labels that it rules out."""
-    goal = read_query(query, program.predicates)
+    goal = goal_of(read_query(query, program.predicates))
     unknown = goals.answer_variables(goal, program.predicates)
     holds = bool(unknown) or answer == "yes"
     for clause in program.predicates.get(indicator(goal), ()):

@@ -1,7 +1,7 @@
 """What could be typed at the caret: predicates, their arguments' values, concepts, variables."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from cmn_studio.logic import goals
@@ -103,10 +103,14 @@ def _is_closed(argument: Argument) -> bool:
 
 
 def offers(spot: Spot, vocabulary: Sequence[Predicate], concepts: Sequence[str]) -> list[Offer]:
+    return best_offers(spot, _candidates(spot, vocabulary, concepts))
+
+
+def best_offers(spot: Spot, candidates: Iterable[tuple[str, Offer]]) -> list[Offer]:
     """Best first: what has been typed in full, what starts so, and what has a word that does."""
     found: dict[str, tuple[int, Offer]] = {}
     stem = plain_word(spot.stem)
-    for name, offer in _candidates(spot, vocabulary, concepts):
+    for name, offer in candidates:
         if f" {stem}" in f" {(name := plain_word(name))}":
             key = offer.label if offer.note != "concept" and offer.text[-1] == "(" else name
             found.setdefault(key, ((name != stem) + (not name.startswith(stem)), offer))

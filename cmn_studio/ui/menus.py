@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QLineEdit, QPlainTextEdit
 
 from cmn_studio.ui import dialogs
 from cmn_studio.ui.actions import Command, Menu
+from cmn_studio.ui.atomese_dialog import AtomeseExport
 from cmn_studio.ui.knowledge_menu import knowledge_menu
 from cmn_studio.ui.learning_menus import correct_menu, train_menu
 from cmn_studio.ui.photo_menus import boxes_menu, file_menu, gallery_commands
@@ -189,6 +190,8 @@ def _query(window: MainWindow) -> Menu:
             icon="trash-can-outline",
             enabled=lambda: inspection.saved_title,
         ),
+        None,
+        *AtomeseExport(window, window.studio).commands(),
         None,
         Command(
             "evaluate",

@@ -11,21 +11,26 @@ from cmn_studio.syntax.atomese.arguments import Predicates
 from cmn_studio.syntax.atomese.atoms import Atom
 from cmn_studio.syntax.atomese.clauses import DEFINITIONS, Definitions, Implied
 from cmn_studio.syntax.atomese.expansion import Expander, Value
-from cmn_studio.syntax.atomese.forms import COMMENT, read_forms
+from cmn_studio.syntax.atomese.forms import COMMENT, read_statements
+from cmn_studio.syntax.atomese.layout import write_atom
 from cmn_studio.syntax.atomese.linking import link
 from cmn_studio.syntax.atomese.queries import Asked, as_query, asked, compile_query, goal_of
 from cmn_studio.syntax.atomese.statements import clauses_of
+from cmn_studio.syntax.atomese.translation import query_atom
 
 __all__ = [
+    "SUFFIXES",
     "Asked",
     "Implied",
     "as_query",
     "asked",
     "goal_of",
     "link",
+    "read_atom",
     "read_clauses",
     "read_query",
     "recognises",
+    "write_query",
 ]
 
 SUFFIXES = ".scm", ".atomese"
@@ -69,8 +74,22 @@ def read_atom(text: str, predicates: Predicates) -> Atom:
     return atoms[0]
 
 
+def write_query(query: str, *, indented: bool = False) -> str:
+    """A query in any notation as Atomese, which has the same answers."""
+    from cmn_studio.syntax import notations  # It chooses among the notations, this one included.
+
+    try:
+        atom = (
+            read_atom(query, {}) if recognises(query) else query_atom(notations.read_query(query))
+        )
+    except RecursionError:
+        raise StudioError("the query nests too deeply to be written as Atomese") from None
+    compile_query(atom, {})  # Refuses what could not be read back.
+    return write_atom(atom, indented=indented)
+
+
 def _expanded(text: str, file: str, known: Mapping[str, Value]) -> Expander:
     expander = Expander(len(text), known)
-    for form in read_forms(text, file):
-        expander.state(form)
+    for statement in read_statements(text, file):
+        expander.state(statement.item)
     return expander

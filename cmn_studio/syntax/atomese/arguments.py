@@ -174,14 +174,16 @@ class Arguments:
         head, args = call.children[0], call.arguments
         if head.type not in ("GroundedPredicate", "GroundedSchema"):
             raise head.fault(f"calling a {head.full_type} is not supported; use a GroundedSchema")
-        language, name = str(head.name)[:3], str(head.name)[3:].strip()
-        if language not in (PROBLOG, PYTHON) or not name:
+        language, name = str(head.name)[:3], str(head.name)[3:]
+        if language == PROBLOG:
+            return Callee(name, None, args)
+        if language != PYTHON or not (name := name.strip()):
             raise head.fault(
                 f'the {head.full_type} "{head.name}" is not supported: no code is run; '
                 'write "py:name" for a predicate or a module of that name'
             )
         key = name, len(args) + results
-        if language == PROBLOG or (key in self.predicates and key != self.concluded):
+        if key in self.predicates and key != self.concluded:
             return Callee(name, None, args)
         if name != _CALL_METHOD:
             return Callee(name, Atom("Concept", name, position=head.position), args)

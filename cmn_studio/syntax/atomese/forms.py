@@ -36,6 +36,7 @@ _TOKEN = re.compile(
     |(?P<unended>"|\#[|!])|(?P<word>{_WORD})|(?P<other>.)|(?P<end>\Z))""",
     re.VERBOSE | re.DOTALL,
 )
+_MARGIN = re.compile(r"[^\S\n]+")
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 _FAULTS = {
@@ -53,26 +54,37 @@ class _Level(NamedTuple):
     """The indent of each child so far."""
 
 
-def read_forms(text: str, file: str) -> Iterator[Item]:
-    return _Reader(text.removeprefix("\ufeff"), file).forms()
+class Statement(NamedTuple):
+    """An outermost item, and the part of the text that it takes."""
+
+    item: Item
+    start: int
+    end: int
+
+
+def read_statements(text: str, file: str) -> Iterator[Statement]:
+    return _Reader(text, file).statements()
 
 
 class _Reader:
     def __init__(self, text: str, file: str) -> None:
         self._text, self._file = text, file
-        self._tokens = _TOKEN.finditer(text)
+        self._line = 1
+        self._line_start = self._counted = int(text.startswith("\ufeff"))
+        self._tokens = _TOKEN.finditer(text, self._counted)
         self._token = next(self._tokens)
-        self._line, self._line_start, self._counted = 1, 0, 0
 
-    def forms(self) -> Iterator[Item]:
+    def statements(self) -> Iterator[Statement]:
         levels: list[_Level] = []
+        start = 0
         while self._token.lastgroup != "end":
             place = self._place()
             indent = self._indent() if levels or self._token.lastgroup == "word" else 0
             while levels and indent <= levels[-1].indent:
                 closed = levels.pop()
                 if not levels:
-                    yield closed.form
+                    yield Statement(closed.form, start, self._token.start())
+            start = start if levels else self._counted
             item, is_open = self._line_item()
             if levels:
                 self._adopt(levels[-1], item, indent, place)
@@ -80,12 +92,12 @@ class _Reader:
                 self._check_depth(len(levels))
                 levels.append(_Level(indent, item, []))
             elif not levels:
-                yield item
-        yield from (level.form for level in levels[:1])
+                yield Statement(item, start, self._token.start())
+        yield from (Statement(level.form, start, self._token.start()) for level in levels[:1])
 
     def _indent(self) -> int:
-        before = self._text[self._line_start : self._counted]
-        return len(before[: len(before) - len(before.lstrip())].expandtabs())
+        margin = _MARGIN.match(self._text, self._line_start)
+        return len(margin[0].expandtabs()) if margin else 0
 
     def _adopt(self, level: _Level, item: Item, indent: int, place: Position) -> None:
         if level.inner and level.inner[-1] != indent:

@@ -3,6 +3,7 @@
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 
+from cmn_studio.errors import Position
 from cmn_studio.logic import goals
 from cmn_studio.logic.terms import (
     Struct,
@@ -22,7 +23,7 @@ from cmn_studio.syntax.atomese.lookups import Lookups
 from cmn_studio.syntax.atomese.ordering import NONE, Part, Variables, next_part, union
 
 MAX_CLAUSES = 300
-_OPPOSITES = {("=", 2): "\\=", ("<", 2): ">=", (">", 2): "=<", ("=:=", 2): "=\\="}
+OPPOSITES = {("=", 2): "\\=", ("<", 2): ">=", (">", 2): "=<", ("=:=", 2): "=\\="}
 
 
 class Patterns:
@@ -175,10 +176,7 @@ class Patterns:
         inner, used = self._all([child], child, absent=absent), self._variables(child)
 
         def negated(bound: Variables) -> list[Term]:
-            goal = join(inner.goals(bound), ",")
-            if opposite := _OPPOSITES.get(indicator(goal)):
-                return [Struct(opposite, arguments(goal), atom.position)]
-            return [Struct(goals.NOT[0], (goal,), atom.position)]
+            return [negation(join(inner.goals(bound), ","), atom.position)]
 
         # Not is a test, so it needs what the answer shows. Absent searches.
         free = {self._names[name] for name in declarations.free_names(child)}
@@ -203,6 +201,12 @@ class Patterns:
         part = replace(inner, goals=tallied, wants=self._variables(pattern) - set(own))
         gives = (inner.gives - set(own)) | set(variables(*result or own))
         return replace(part, gives=gives, ways=[inner.lacks(NONE) - set(own)])
+
+
+def negation(goal: Term, position: Position | None = None) -> Term:
+    if opposite := OPPOSITES.get(indicator(goal)):
+        return Struct(opposite, arguments(goal), position)
+    return Struct(goals.NOT[0], (goal,), position)
 
 
 def _clauses(atom: Atom) -> list[Atom]:

@@ -51,10 +51,7 @@ def compile_query(atom: Atom, predicates: Predicates) -> Term:
     if atom.type in ARITHMETIC or atom.type == "ExecutionOutput":
         atom = link_of("Bind", link_of("And"), atom, position=atom.position)
     kind = atom.type if atom.type in QUERIES else None
-    has_rewrite = kind in ("Bind", "Query")
-    declaration, (pattern, *rewrite) = (
-        split_scope(atom, 1 + has_rewrite) if kind else (None, [atom])
-    )
+    declaration, (pattern, *rewrite) = parts_of(atom)
     outer = scope_variables(atom, declaration, [pattern, *rewrite])
     shown = free_names(rewrite[0]) if rewrite else [] if kind == "Satisfaction" else list(outer)
     patterns = Patterns(predicates, declared_inside(pattern) | outer, shown)
@@ -68,6 +65,13 @@ def compile_query(atom: Atom, predicates: Predicates) -> Term:
         named = [Var(name) for name in shown if Var(name) in used]
         result = named[0] if len(named) == 1 else make_list(named) if named else _RESULT
     return as_query(join(conjuncts, ","), result, atom.position)
+
+
+def parts_of(query: Atom) -> tuple[Atom | None, list[Atom]]:
+    """Its declaration, if it has one, and its pattern and any rewrite."""
+    if query.type not in QUERIES:
+        return None, [query]
+    return split_scope(query, 2 if query.type in ("Bind", "Query") else 1)
 
 
 def split_scope(atom: Atom, parts: int) -> tuple[Atom | None, list[Atom]]:

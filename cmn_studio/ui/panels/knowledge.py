@@ -137,6 +137,7 @@ class KnowledgePanel(Page):
     def _open(self, name: str) -> None:
         self._carets[self._name] = self.editor.textCursor().position()
         self._name, self._loading = name, True
+        self.editor.file_name = name
         self.pager.set_path(self._knowledge.long_file(name))
         self.editor.load("" if self.pager.path else self._knowledge.text(name))
         self.pager.go_to(1)

@@ -15,8 +15,8 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 
 from cmn_studio.errors import Position, StudioError
-from cmn_studio.syntax.tokens import TOKEN
 from cmn_studio.ui.style import theme
+from cmn_studio.ui.widgets import dialects
 from cmn_studio.ui.widgets.highlighter import Highlighter, utf16_length
 
 Move = QTextCursor.MoveOperation
@@ -46,6 +46,11 @@ class CodeEdit(QPlainTextEdit):
         self.document().setDocumentMargin(6)
         self.textChanged.connect(self._highlighter.forget)
         self.cursorPositionChanged.connect(self.mark)
+
+    @property
+    def dialect(self) -> dialects.Dialect:
+        """A query's notation shows in how it starts."""
+        return dialects.of_query(self.text())
 
     def text(self) -> str:
         """Unlike ``toPlainText``, this leaves no-break spaces as they are."""
@@ -114,7 +119,7 @@ class CodeEdit(QPlainTextEdit):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QSignalBlocker(self):  # Qt reports new colours as a change of the text.
-            self._highlighter.colour(list(self.visible_blocks()))
+            self._highlighter.colour(list(self.visible_blocks()), self.dialect)
         super().paintEvent(event)
 
     def mark(self) -> None:
@@ -134,10 +139,11 @@ class CodeEdit(QPlainTextEdit):
     def _brackets(self) -> Iterator[QTextCursor]:
         """The bracket beside the caret, and its partner."""
         before, after = self.around_caret()
-        if not {before[-1:], after[:1]} & set("()[]"):
+        if not {before[-1:], after[:1]} & set("()[]{}"):
             return
         text, caret = before + after, self.textCursor().position() - utf16_length(before)
-        pairs = (pair for pair in _bracket_pairs(text) if {len(before) - 1, len(before)} & {*pair})
+        every = _bracket_pairs(text, self.dialect)
+        pairs = (pair for pair in every if {len(before) - 1, len(before)} & {*pair})
         for place in next(pairs, ()):
             cursor = self.textCursor()
             cursor.setPosition(caret + utf16_length(text[:place]))
@@ -162,12 +168,12 @@ def selection(cursor: QTextCursor, style: QTextCharFormat) -> QTextEdit.ExtraSel
     return extra
 
 
-def _bracket_pairs(text: str) -> Iterator[tuple[int, int]]:
+def _bracket_pairs(text: str, dialect: dialects.Dialect) -> Iterator[tuple[int, int]]:
     opened: list[int] = []
-    for token in TOKEN.finditer(text):
-        if (mark := token.group()) in ("(", "["):
+    for token in dialect.token.finditer(text):
+        if (mark := token.group()) in ("(", "[", "{"):
             opened.append(token.start())
-        elif mark in (")", "]") and opened:
+        elif mark in (")", "]", "}") and opened:
             yield opened.pop(), token.start()
         elif token.lastgroup == "end":
             opened.clear()

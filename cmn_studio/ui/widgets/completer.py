@@ -5,9 +5,11 @@ import re
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
 from PySide6.QtGui import QKeyEvent
 
-from cmn_studio.ui.completion import Offer, Spot, offers, spot_between, wants_concepts
+from cmn_studio.ui import atomese_completion, completion
+from cmn_studio.ui.completion import Offer, Spot
 from cmn_studio.ui.state.knowledge import Knowledge
 from cmn_studio.ui.widgets.code_edit import KEEP, CodeEdit, key_name
+from cmn_studio.ui.widgets.dialects import ATOMESE
 from cmn_studio.ui.widgets.highlighter import utf16_length
 from cmn_studio.ui.widgets.rows import Row, RowList
 
@@ -24,6 +26,7 @@ class Completer(QObject):
         super().__init__(editor)
         self._editor, self._knowledge = editor, knowledge
         self._spot: Spot | None = None
+        self._offers = completion.offers
         self._concepts: list[str] = []
         self.list = RowList("Completions", lines=1)
         self.list.setParent(editor)
@@ -41,12 +44,14 @@ class Completer(QObject):
     def offer(self, *, asked: bool = True) -> None:
         """Unless ``asked``, it waits for a first letter or for a place among arguments."""
         editor, vocabulary = self._editor, self._knowledge.vocabulary
-        spot = spot_between(*editor.around_caret()) if editor.hasFocus() else None
+        notation = atomese_completion if editor.dialect is ATOMESE else completion
+        self._offers = notation.offers
+        spot = notation.spot_between(*editor.around_caret()) if editor.hasFocus() else None
         if not spot or editor.isReadOnly() or not (asked or spot.typed or spot.functor):
             self.close()
             return
         self._spot = spot
-        if not (wanted := wants_concepts(spot, vocabulary)):
+        if not (wanted := notation.wants_concepts(spot, vocabulary)):
             self._concepts = []
         self._show(spot)
         if wanted:
@@ -104,7 +109,7 @@ class Completer(QObject):
             self._show(spot, keeping=True)
 
     def _show(self, spot: Spot, *, keeping: bool = False) -> None:
-        found = offers(spot, self._knowledge.vocabulary, self._concepts)
+        found = self._offers(spot, self._knowledge.vocabulary, self._concepts)
         if all(offer.text == spot.typed for offer in found):
             self.list.hide()
             return

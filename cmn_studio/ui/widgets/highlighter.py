@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 
 from PySide6.QtGui import QColor, QTextBlock, QTextCharFormat, QTextLayout
 
-from cmn_studio.syntax.tokens import TOKEN, is_variable
+from cmn_studio.syntax.tokens import is_variable
 from cmn_studio.ui.style import theme
+from cmn_studio.ui.widgets.dialects import Dialect
 
 _COLOURED_LENGTH = 2000
 """Of a line. Whole files on one line are usually made by programs."""
@@ -24,25 +25,25 @@ class Highlighter:
     def forget(self) -> None:
         self._comments = None
 
-    def colour(self, blocks: Sequence[QTextBlock]) -> None:
+    def colour(self, blocks: Sequence[QTextBlock], dialect: Dialect) -> None:
         if self._comments is None:
-            self._comments = list(_commented_lines(self._text()))
+            self._comments = list(_commented_lines(self._text(), dialect))
         for block in blocks:
             number, text = block.blockNumber(), block.text()[:_COLOURED_LENGTH]
             in_comment = any(number in lines for lines in self._comments)
-            state = hash((text, in_comment, theme.current().name)) % 2**31
+            state = hash((text, dialect, in_comment, theme.current().name)) % 2**31
             if block.userState() != state:
                 block.setUserState(state)
-                block.layout().setFormats(list(_formats(text, in_comment=in_comment)))
+                block.layout().setFormats(list(_formats(text, dialect, in_comment=in_comment)))
                 block.document().markContentsDirty(block.position(), block.length())
 
 
-def _commented_lines(text: str) -> Iterator[range]:
+def _commented_lines(text: str, dialect: Dialect) -> Iterator[range]:
     """The lines, from 0, that start inside a block comment."""
     done, line = 0, 0
-    while (opening := text.find("/*", done)) >= 0:
-        # What looks like an opening may be in quotes, or behind a percent sign.
-        tokens = TOKEN.finditer(text, max(done, text.rfind("\n", done, opening) + 1))
+    while (opening := text.find(dialect.block_opening, done)) >= 0:
+        # What looks like an opening may be in quotes, or in the comment of a line.
+        tokens = dialect.token.finditer(text, max(done, text.rfind("\n", done, opening) + 1))
         token = next(token for token in tokens if token.end() > opening)
         end = len(text) if token.lastgroup == "stray" else token.end()
         first = line + text.count("\n", done, token.start())
@@ -51,13 +52,13 @@ def _commented_lines(text: str) -> Iterator[range]:
             yield range(first + 1, line + 1)
 
 
-def _formats(text: str, *, in_comment: bool) -> Iterator[QTextLayout.FormatRange]:
+def _formats(text: str, dialect: Dialect, *, in_comment: bool) -> Iterator[QTextLayout.FormatRange]:
     # A line inside a block comment is read as if the comment opened just before it.
-    prefix = "/* " if in_comment else ""
+    prefix = f"{dialect.block_opening} " if in_comment else ""
     line, place = prefix + text, -len(prefix)
-    for match in TOKEN.finditer(line):
+    for match in dialect.token.finditer(line):
         kind, token = match.lastgroup or "", match.group()
-        if unclosed := kind == "stray" and line.startswith("/*", match.start()):
+        if unclosed := kind == "stray" and line.startswith(dialect.block_opening, match.start()):
             kind, token = "comment", line[match.start() :]
         end = place + utf16_length(token)
         if colour := _colour(kind, token, opens=line.startswith("(", match.end())):
@@ -78,6 +79,8 @@ def _colour(kind: str, token: str, *, opens: bool) -> str | None:
     colours = theme.current()
     if kind == "word":
         return colours.warning if is_variable(token) else colours.accent if opens else None
+    if kind in ("keyword", "variable"):
+        return colours.accent if kind == "keyword" else colours.warning
     if kind in ("number", "quoted"):
         return colours.literal
     return colours.muted if kind in ("comment", "symbol", "punctuation") else None

@@ -17,13 +17,14 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QPlainTextEdit, QTextEdit, QWidget
 
 from cmn_studio.errors import Position, StudioError
-from cmn_studio.syntax.tokens import TOKEN
+from cmn_studio.syntax.atomese.atoms import NODES, SPELLINGS
 from cmn_studio.ui.style import theme
+from cmn_studio.ui.widgets import dialects
 from cmn_studio.ui.widgets.code_edit import KEEP, CodeEdit, Move, selection
 from cmn_studio.ui.widgets.highlighter import utf16_length
 
 _INDENT = "    "
-_COMMENT = re.compile(r"\s*(% ?)")
+_ATOM_INDENT = "  "
 _MARKED_IN_LINE = 20
 
 
@@ -35,6 +36,8 @@ class SourceEdit(CodeEdit):
     """For whole files: adds line numbers, and writes each fault at the end of its line."""
 
     def __init__(self, name: str) -> None:
+        self.file_name = ""
+        """Its ending says which notation the text is in."""
         super().__init__(name)
         self._gutter = _Gutter(self)
         self._sought = ""
@@ -44,6 +47,10 @@ class SourceEdit(CodeEdit):
         self.blockCountChanged.connect(self._place_gutter)
         self.updateRequest.connect(lambda *_: self._gutter.update())
         self.verticalScrollBar().valueChanged.connect(self.mark)
+
+    @property
+    def dialect(self) -> dialects.Dialect:
+        return dialects.of_file(self.file_name)
 
     @property
     def line(self) -> int:
@@ -73,24 +80,26 @@ class SourceEdit(CodeEdit):
         first = document.findBlock(cursor.selectionStart()).blockNumber()
         last = document.findBlock(cursor.selectionEnd() - cursor.hasSelection()).blockNumber()
         blocks = [document.findBlockByNumber(number) for number in range(first, last + 1)]
-        written = [
-            (block, _COMMENT.match(block.text())) for block in blocks if block.text().strip()
-        ]
+        comment = re.compile(rf"\s*({self.dialect.comment} ?)")
+        written = [(block, comment.match(block.text())) for block in blocks if block.text().strip()]
         commented = all(mark for _, mark in written)
         cursor.beginEditBlock()
         for block, mark in written:
             start, end = mark.span(1) if mark and commented else (0, 0)
             cursor.setPosition(block.position() + start)
             cursor.setPosition(block.position() + end, KEEP)
-            cursor.insertText("" if commented else "% ")
+            cursor.insertText("" if commented else f"{self.dialect.comment} ")
         cursor.endEditBlock()
 
     def _break_line(self) -> None:
         """Indents a rule's body, and stops indenting behind its full stop."""
         line = self.around_caret()[0].rpartition("\n")[2]
-        code = [t.group() for t in TOKEN.finditer(line) if t.lastgroup not in ("space", "comment")]
+        tokens = self.dialect.token.finditer(line)
+        code = [token.group() for token in tokens if token.lastgroup not in ("space", "comment")]
         indent = line[: len(line) - len(line.lstrip())]
-        if code and code[-1] in (":-", ",", "."):
+        if self.dialect is dialects.ATOMESE:
+            indent = _atom_indent(code, indent)
+        elif code and code[-1] in (":-", ",", "."):
             indent = "" if code[-1] == "." else indent or _INDENT
         if not self.isReadOnly():
             self.insertPlainText("\n" + indent)
@@ -170,6 +179,15 @@ class SourceEdit(CodeEdit):
         cursor.setPosition(origin + utf16_length(match.string[: match.start()]))
         cursor.setPosition(cursor.position() + utf16_length(match.group()), KEEP)
         return cursor
+
+
+def _atom_indent(code: Sequence[str], indent: str) -> str:
+    """Further in behind an open bracket or a link's type, and further out as brackets close."""
+    opened = code.count("(") - code.count(")")
+    is_link = len(code) == 1 and SPELLINGS.get(code[0], "Node") not in NODES
+    if opened > 0 or is_link:
+        return indent + _ATOM_INDENT
+    return indent[: max(len(indent) + opened * len(_ATOM_INDENT), 0)]
 
 
 class _Gutter(QWidget):

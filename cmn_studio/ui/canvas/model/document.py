@@ -6,8 +6,10 @@ from collections.abc import Iterable, Sequence
 from enum import Enum, auto
 
 from cmn_studio.errors import StudioError
-from cmn_studio.logic.terms import Term, is_ground, substitute
+from cmn_studio.logic.terms import Term, Var, is_ground, substitute
 from cmn_studio.logic.vocabulary import Predicate
+from cmn_studio.syntax import atomese
+from cmn_studio.syntax.atomese.translation import problog_names
 from cmn_studio.syntax.problog import read_query, read_term
 from cmn_studio.syntax.writer import write
 from cmn_studio.ui.canvas.model import names
@@ -53,6 +55,8 @@ class Document:
         self._query: Term | None = None
         self._goals: list[tuple[NodeId, Term]] = []
         self._is_as_typed = True
+        self._as_written: dict[Var, Term] = {}
+        """For a query typed in Atomese, its own name for each variable."""
 
     def set_vocabulary(self, vocabulary: Sequence[Predicate]) -> Change:
         self.graph.vocabulary = Graph(vocabulary).vocabulary
@@ -62,9 +66,15 @@ class Document:
 
     def set_text(self, text: str) -> Change:
         """Follow the text, unless it does not parse."""
-        query = parsed_query(text)
+        query = self._from_atomese(text) if atomese.recognises(text) else parsed_query(text)
         if query is None:
-            return self._clear() if self.text and not text.strip() else Change.NOTHING
+            # What the knowledge files define is not known here, so such a query is not drawn.
+            is_gone = not text.strip() or text.lstrip().startswith("(cog-")
+            return self._clear() if self.text and is_gone else Change.NOTHING
+        if atomese.recognises(text):
+            text = write(query, spaced=True)
+        else:
+            self._as_written = {}
         if is_oversized(query):
             self._clear()
             self.text = text.strip().removeprefix("?-")
@@ -79,15 +89,27 @@ class Document:
             self._adopt_wording(query)
         return Change.NOTHING
 
+    def _from_atomese(self, text: str) -> Term | None:
+        try:
+            read = atomese.read_query(text, dict.fromkeys(self.graph.vocabulary, ()))
+        except StudioError:
+            return None
+        spelt = problog_names(goal := atomese.goal_of(read))
+        self._as_written = {new: old for old, new in spelt.items()}
+        return substitute(goal, spelt)
+
+    def _written(self, goal: Term) -> str:
+        return write(substitute(goal, self._as_written), spaced=True)
+
     def goal_of(self, node_id: NodeId) -> str | None:
         """The node's goal as the text has it; of several, the one that names what it gives."""
         found = [goal for node, goal in self._goals if node == node_id]
         if not found:
             return None
-        return write(found[1 if len(found) == 3 else 0], spaced=True)
+        return self._written(found[1 if len(found) == 3 else 0])
 
     def nodes_of(self, goal: str) -> list[NodeId]:
-        return [node for node, each in self._goals if write(each, spaced=True) == goal]
+        return [node for node, each in self._goals if self._written(each) == goal]
 
     def problem(self) -> str:
         """What keeps the graph from being a query, in a sentence."""
@@ -178,6 +200,7 @@ class Document:
             self._goals = [each for each in self._goals if each[0] in self.graph.nodes]
             return False
         self.unfinished, self.text = None, write(self._query, spaced=True)
+        self._as_written = self._as_written if self.text == before else {}
         return self.text != before
 
     def _link_if_fit(self, link: Link) -> None:
