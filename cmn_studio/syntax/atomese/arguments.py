@@ -56,6 +56,8 @@ class Arguments:
         self.predicates, self.variable = predicates, variable
         self.modules: set[Term] = set()
         """What is called as a module."""
+        self.numbers: set[Term] = set()
+        """What is computed with."""
         self.concluded: Indicator | None = None
         """The head of the rule, where a grounded predicate of that name is the module."""
         self._made = itertools.count(1)
@@ -122,10 +124,25 @@ class Arguments:
                 parts = [self.expression(part, before) for part in atom.arguments]
                 return compound(self.callee(atom).name, parts)
             return self.value(atom, before)
-        operator, parts = ARITHMETIC[atom.type], [self.expression(c, before) for c in atom.children]
+        operator, parts = ARITHMETIC[atom.type], [self.operand(c, before) for c in atom.children]
         if len(parts) == 1 and operator in "-/":
             return Struct(operator, (parts[0],) if operator == "-" else (1, parts[0]))
         return reduce(lambda left, right: Struct(operator, (left, right), atom.position), parts)
+
+    def operand(self, atom: Atom, before: list[Term]) -> Term:
+        self.numbers.add(term := self.expression(atom, before))
+        return term
+
+    def assignment(self, variable: Term, expression: Term, atom: Atom) -> list[Term]:
+        """Numbers go by value, so a quotient such as 6 / 2 must come out as 3 and not 3.0."""
+        if not any(part.type == "Divide" or isinstance(part.name, float) for part in atom.walk()):
+            return [Struct("is", (variable, expression), atom.position)]
+        whole = Struct("truncate", (exact := self.fresh(),))
+        cases = (
+            Struct(",", (Struct(test, (exact, whole)), Struct("is", (variable, value))))
+            for test, value in (("=:=", whole), ("=\\=", exact))
+        )
+        return [Struct("is", (exact, expression), atom.position), Struct(";", tuple(cases))]
 
     def value(self, atom: Atom, before: list[Term], name: Callable[[], Var] | None = None) -> Term:
         """The atom once it is executed. Adds the goals that compute it to ``before``."""
@@ -133,7 +150,7 @@ class Arguments:
             return self.variable(atom) if atom.type == "Variable" else naming.node_term(atom)
         if atom.type in ARITHMETIC:
             computed = self.expression(atom, before)
-            before.append(Struct("is", (result := (name or self.fresh)(), computed), atom.position))
+            before += self.assignment(result := (name or self.fresh)(), computed, atom)
             return result
         if atom.is_call:
             return self._output(atom, before, name)

@@ -18,7 +18,7 @@ def _test(atom: Atom, found: list[Term], arguments: Arguments) -> Part:
 
 def comparison(atom: Atom, arguments: Arguments) -> Part:
     before: list[Term] = []
-    sides = tuple(arguments.expression(side, before) for side in atom.children)
+    sides = tuple(arguments.operand(side, before) for side in atom.children)
     return _test(atom, [*before, Struct(COMPARISONS[atom.type], sides, atom.position)], arguments)
 
 
@@ -47,7 +47,7 @@ def equality(atom: Atom, arguments: Arguments) -> Part:
 
 def _numeric_equality(atom: Atom, arguments: Arguments) -> Part:
     before: list[Term] = []
-    sides = [arguments.expression(side, before) for side in atom.children]
+    sides = [arguments.operand(side, before) for side in atom.children]
     target, source = sides if atom.children[0].type == "Variable" else sides[::-1]
     used, needs = _variables(atom, arguments), frozenset(variables(source, *before))
     if any(isinstance(part.name, float) for part in atom.walk()):
@@ -60,7 +60,7 @@ def _numeric_equality(atom: Atom, arguments: Arguments) -> Part:
 
     def found(bound: Variables) -> list[Term]:
         if target in used and target not in bound:
-            return [*before, Struct("is", (target, source), atom.position)]
+            return [*before, *arguments.assignment(target, source, atom)]
         return [*before, *test]
 
     return Part(found, used, used, [used & needs if type(target) is Var else used])

@@ -159,6 +159,8 @@ class Patterns:
         else:
             kinds = self._types.get(variable, ())
             found = [declarations.stored_atoms(variable, kinds, self.arguments)]
+        if found and variable in self.arguments.numbers and not self._types.get(variable):
+            found.append(Struct("number", (variable,)))
         return Part(lambda _: [*found], frozenset({variable}))
 
     def _any(self, branches: Sequence[Part]) -> Part:

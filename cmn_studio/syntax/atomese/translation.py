@@ -1,7 +1,7 @@
 """Between a query in Atomese and the same query in ProbLog."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 
 from cmn_studio.errors import StudioError
@@ -13,14 +13,18 @@ from cmn_studio.logic.terms import (
     arguments,
     indicator,
     join,
+    make_list,
     numbered,
     operands,
     variables,
 )
 from cmn_studio.syntax.atomese.atoms import Atom, link_of
+from cmn_studio.syntax.atomese.declarations import free_names
 from cmn_studio.syntax.atomese.goal_atoms import GoalAtoms, declaration
 from cmn_studio.syntax.atomese.patterns import negation
 from cmn_studio.syntax.atomese.queries import compile_query, goal_of
+
+_OF_TERMS = {("=:=", 2): "=", ("=\\=", 2): "\\="}
 
 
 def query_atom(goal: Term) -> Atom:
@@ -35,18 +39,17 @@ def query_atom(goal: Term) -> Atom:
     # Some goal depends on what is still unbound when it runs, which only ProbLog can say.
     for count, conjunct in enumerate(conjuncts, 1):
         start = join(conjuncts[:count], ",")
-        if not _reads_back(_query(start, kind, clauses[:count], names, goal), start):
+        if not _reads_back(_query(goal, kind, clauses[:count], names), start):
             clauses[count - 1] = GoalAtoms(names, kind).literal(conjunct)
     return _query(goal, kind, clauses, names)
 
 
-def _query(
-    goal: Term, kind: str, clauses: list[Atom], names: Mapping[Var, str], whole: Term | None = None
-) -> Atom:
-    """Where ``goal`` only starts the ``whole`` query, that one's answer variables are kept."""
+def _query(goal: Term, kind: str, clauses: list[Atom], names: Mapping[Var, str]) -> Atom:
+    """``clauses`` may be only the first of the goal's."""
     pattern = clauses[0] if len(clauses) == 1 else link_of(kind, *clauses)
-    used = goals.free_variables(goal)
-    shown = [v for v in goals.answer_variables(goal if whole is None else whole) if v in used]
+    free = free_names(pattern)
+    used = [variable for variable in names if names[variable] in free]
+    shown = [v for v in goals.answer_variables(goal) if v in used]
     asked, hidden = (
         [Atom("Variable", names[variable]) for variable in some]
         for some in (shown, [variable for variable in used if variable not in shown])
@@ -68,15 +71,29 @@ def _reads_back(atom: Atom, goal: Term) -> bool:
 def _normal(goal: Term) -> Term:
     """One spelling for the goals that mean just the same."""
     kind, args = goals.connective(goal), arguments(goal)
-    if kind in (goals.AND, goals.OR):
-        return join(map(_normal, operands(goal, kind[0])), kind[0])
+    if kind == goals.AND:
+        return join(_counts_compared(map(_normal, operands(goal, ","))), ",")
+    if kind == goals.OR:
+        return join(map(_normal, operands(goal, ";")), ";")
     if kind == goals.NOT:
         return negation(_normal(args[0]))
     if kind in (goals.COUNT, goals.UNIQUE):
-        return Struct(kind[0], (args[0], _normal(args[1]), *args[2:]))
+        own = list(dict.fromkeys(variables(args[0])))
+        counted = own[0] if len(own) == 1 else make_list(own)
+        return Struct(kind[0], (counted, _normal(args[1]), *args[2:]))
     if indicator(goal) == goals.FORALL:
         return _normal(Struct(goals.NOT[0], (goals.called_goal(goal) or "fail",)))
     return Struct("call", (goal,)) if type(goal) is Var else goal
+
+
+def _counts_compared(conjuncts: Iterable[Term]) -> Iterator[Term]:
+    """Counts are whole numbers, which are equal just when they are the same term."""
+    counts: set[Term] = set()
+    for goal in conjuncts:
+        key, args = indicator(goal), arguments(goal)
+        counts.update(args[2:] if key == goals.COUNT else ())
+        are_whole = all(type(arg) is int or arg in counts for arg in args)
+        yield Struct(_OF_TERMS[key], args) if key in _OF_TERMS and are_whole else goal
 
 
 def problog_names(goal: Term) -> dict[Var, Var]:
