@@ -4,8 +4,8 @@ import torch
 from torch import Tensor, nn
 
 from cmn_studio.plugin import CogModule
-from cmn_tbd.solids import WIDTH, Tunable, at_centres, attended
-from cmn_tbd.stem import CENTRE, CHANNELS, PLACE
+from cmn_tbd.solids import WIDTH, at_centres, attended, chance, memberships
+from cmn_tbd.stem import CHANNELS, PLACE
 
 _SHARPNESS = 20.0
 """Brings a relation's weights to the order of 1, though a fraction of a cell can decide it."""
@@ -16,7 +16,7 @@ class Scene(CogModule):
         return torch.ones_like(features[:, :1])
 
 
-class Attend(Tunable):
+class Attend(CogModule):
     """Keeps what fits its concept."""
 
     def __init__(self, concept: str) -> None:
@@ -27,10 +27,10 @@ class Attend(Tunable):
 
     def forward(self, features: Tensor, attention: Tensor) -> Tensor:
         hidden = self.hidden(features * attention).relu()
-        return torch.sigmoid(self.scores(hidden + self.context(hidden).relu()) - 3)
+        return chance(self.scores(hidden + self.context(hidden).relu()) - 3)
 
 
-class Same(Tunable):
+class Same(CogModule):
     """Finds the other solids that are like the attended one in one respect."""
 
     def __init__(self, concept: str) -> None:
@@ -43,10 +43,10 @@ class Same(Tunable):
     def forward(self, features: Tensor, attention: Tensor) -> Tensor:
         differences = features - attended(features, attention)[..., None, None]
         unlike = self.respect(differences).square().mean(dim=1, keepdim=True)
-        return torch.sigmoid(self.is_other(torch.cat([features, 4 * attention], dim=1)) - unlike)
+        return chance(self.is_other(torch.cat([features, 4 * attention], dim=1)) - unlike)
 
 
-class Relation(Tunable):
+class Relation(CogModule):
     """Two channels u and v, where u(X) + v(Y) is the logit that cell X is so related to cell Y."""
 
     def __init__(self, concept: str) -> None:
@@ -68,9 +68,9 @@ class Relate(CogModule):
     """Marks each X that has the relation to some attended solid Y."""
 
     def forward(self, features: Tensor, attention: Tensor, relation: Tensor) -> Tensor:
-        anchors = torch.cat([attention * features[:, CENTRE], relation[:, 1:]], dim=1)
-        weights, as_y = at_centres(features, anchors)[..., None, None].unbind(dim=2)
-        return (weights * torch.sigmoid(relation[:, :1] + as_y)).amax(dim=1, keepdim=True)
+        weights = memberships(features, attention)[..., None]
+        as_y = at_centres(features, relation[:, 1:])[..., None]
+        return (weights * chance(relation[:, :1] + as_y)).amax(dim=1, keepdim=True)
 
 
 class And(CogModule):

@@ -1,18 +1,21 @@
-"""What the modules share: reading a map where the solids are."""
+"""What the modules share: probabilities, and reading a map where the solids are."""
 
 from torch import Tensor
 
-from cmn_studio.plugin import CogModule
 from cmn_tbd.stem import CENTRE
 
 MOST_SOLIDS = 10
 WIDTH = 16
 """Of the modules' hidden layers."""
+_LINEAR_REACH = 4.0
 _FAINT = 1e-12
+_SUREST = 1 - 1e-6
+"""Leaves every answer possible, and so open to correction."""
 
 
-class Tunable(CogModule):
-    """A module with weights."""
+def chance(scores: Tensor) -> Tensor:
+    """A sigmoid with long tails. One that rounds to 1 would pass no gradient to a correction."""
+    return (_LINEAR_REACH * (scores / _LINEAR_REACH).asinh()).sigmoid()
 
 
 def at_centres(features: Tensor, values: Tensor) -> Tensor:
@@ -21,7 +24,12 @@ def at_centres(features: Tensor, values: Tensor) -> Tensor:
     return values.flatten(2).gather(2, cells.expand(-1, values.shape[1], -1)).mT
 
 
+def memberships(features: Tensor, attention: Tensor) -> Tensor:
+    """The chance that each centre is an attended solid's, ``[items, MOST_SOLIDS, 1]``."""
+    return _SUREST * at_centres(features, attention * features[:, CENTRE])
+
+
 def attended(features: Tensor, attention: Tensor) -> Tensor:
     """The features of the solid with the most attention, as a soft choice."""
-    weights = at_centres(features, attention * features[:, CENTRE]).square() + _FAINT
+    weights = memberships(features, attention).square() + _FAINT
     return (weights * at_centres(features, features)).sum(dim=1) / weights.sum(dim=1)

@@ -17,7 +17,6 @@ from cmn_tbd.weights import RELATIONS
 _BATCH = 8
 _LEAST_SHARE = 0.3
 _CENTRE_WEIGHT = 10
-_TALLIES = 4
 _SLACK = 1e-4
 """Bounds the loss of a cell that the stem has given to the wrong solid."""
 
@@ -51,7 +50,7 @@ def _cells(owners: Tensor) -> Tensor:
 
 
 class _Drill:
-    """Runs every module once on a batch, each on maps that earlier ones have made."""
+    """Runs each module with weights once on a batch, on maps that earlier ones have made."""
 
     def __init__(
         self,
@@ -79,10 +78,6 @@ class _Drill:
             yield self._same(axis, name)
 
     def answer_losses(self) -> Iterator[Tensor]:
-        for marked in [self._scene, *self._rng.sample(self._made, _TALLIES)]:
-            number = marked.members.sum(dim=1)
-            yield _surprise(self._run("count", marked), number) / _TALLIES
-            yield _fit(self._run("exist", marked)[:, 0], number > 0).mean() / _TALLIES
         one, other = self._one_solid(), self._one_solid()
         for axis, name in enumerate(VALUES):
             value, second = self._value(axis, one), self._value(axis, other)
