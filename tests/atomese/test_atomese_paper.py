@@ -130,3 +130,10 @@ def test_tensors_pass_between_nested_calls(inner, link):
     result = cmn.Model(program, nets)(query, image=torch.tensor([[0.8, 0.2]]))
     assert result.answers == [{"$X": "blue"}, {"$X": "red"}]
     assert result.probabilities[0].tolist() == pytest.approx([0.1, 0.4])
+
+
+def test_a_predicate_that_is_only_mentioned_does_not_hide_its_module():
+    program = cmn.Program.from_text('(Implication (Predicate "ripe") (Predicate "sweet"))', "a.scm")
+    query = '(Evaluation (GroundedPredicate "py:ripe") (Concept "fruit"))'
+    result = cmn.Model(program, [Column("ripe", 0)])(query, fruit=torch.tensor([[0.25]]))
+    assert result.probabilities.item() == 0.25

@@ -79,3 +79,11 @@ def test_the_manuals_examples_run():
     assert {a.term: a.probability for a in cmn.solve(program)} == {"owl": 0.9, "wren": 1}
     exec(blocks("atomese.md", "python")[0], names := {})
     assert names["result"].probabilities.shape == (4, 8)
+
+
+def test_a_file_with_a_faulty_rule_is_not_imported(zoo, tmp_path):
+    rule = '(Implication (GroundedPredicate "scm:ripe") (Predicate "sweet"))'
+    (tmp_path / "bad.scm").write_text(rule)
+    with pytest.raises(cmn.StudioError, match=r'bad.scm:1:14: .*"scm:ripe" is not supported'):
+        zoo.import_paths([tmp_path / "bad.scm"])
+    assert not zoo.problems()

@@ -37,7 +37,7 @@ def stated(text):
     ],
 )
 def test_every_form_gives_the_same_clause(text):
-    assert stated(text) == ["0.5 :: hunts('owl é', 7)."]
+    assert stated(text) == ["stv(0.5, 0.9) :: hunts('owl é', 7)."]
 
 
 DOUBLING = '(define a0 (Concept "a"))' + "".join(

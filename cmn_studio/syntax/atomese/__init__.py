@@ -7,13 +7,13 @@ from cmn_studio.collector import paused_collector
 from cmn_studio.errors import Position, StudioError
 from cmn_studio.logic.clauses import Clause
 from cmn_studio.logic.terms import Term
-from cmn_studio.syntax.atomese.arguments import Predicates
 from cmn_studio.syntax.atomese.atoms import Atom
+from cmn_studio.syntax.atomese.catalogue import Catalogue, Predicates
 from cmn_studio.syntax.atomese.clauses import DEFINITIONS, Definitions, Implied
 from cmn_studio.syntax.atomese.expansion import Expander, Value
 from cmn_studio.syntax.atomese.forms import COMMENT, read_statements
 from cmn_studio.syntax.atomese.layout import write_atom
-from cmn_studio.syntax.atomese.linking import link
+from cmn_studio.syntax.atomese.linking import check, link
 from cmn_studio.syntax.atomese.queries import Asked, as_query, asked, compile_query, goal_of
 from cmn_studio.syntax.atomese.statements import clauses_of
 from cmn_studio.syntax.atomese.translation import query_atom
@@ -52,14 +52,14 @@ def read_clauses(text: str, file: str) -> list[Clause]:
     """Its rules and queries get their goals from ``link``."""
     with paused_collector():
         expander = _expanded(text, file, {})
-        clauses = clauses_of(expander.said)
+        check(clauses := clauses_of(expander.said))
     defined = Definitions((DEFINITIONS[0],), values=expander.defined)
     return [*clauses, defined] if expander.defined else clauses
 
 
 def read_query(text: str, predicates: Predicates) -> Term:
     """A goal whose last conjunct names its result; ``asked`` takes it apart."""
-    return compile_query(read_atom(text, predicates), predicates)
+    return compile_query(read_atom(text, predicates), Catalogue(predicates))
 
 
 def read_atom(text: str, predicates: Predicates) -> Atom:
@@ -84,7 +84,7 @@ def write_query(query: str, *, indented: bool = False) -> str:
         )
     except RecursionError:
         raise StudioError("the query nests too deeply to be written as Atomese") from None
-    compile_query(atom, {})  # Refuses what could not be read back.
+    compile_query(atom, Catalogue(None))  # Refuses what could not be read back.
     return write_atom(atom, indented=indented)
 
 

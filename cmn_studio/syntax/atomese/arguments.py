@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import reduce
 from typing import NamedTuple
 
-from cmn_studio.logic.clauses import Clause
 from cmn_studio.logic.terms import (
     Indicator,
     Struct,
@@ -22,8 +21,7 @@ from cmn_studio.logic.terms import (
 )
 from cmn_studio.syntax.atomese import naming
 from cmn_studio.syntax.atomese.atoms import ARITHMETIC, NODES, UNORDERED, Atom, unlisted
-
-Predicates = Mapping[Indicator, Sequence[Clause]]
+from cmn_studio.syntax.atomese.catalogue import Catalogue
 
 MAX_ALTERNATIVES = 1000
 MAX_MODULE_INPUTS = 4
@@ -52,8 +50,8 @@ def equal(left: Term, right: Term) -> Term:
 
 
 class Arguments:
-    def __init__(self, predicates: Predicates, variable: Callable[[Atom], Var]) -> None:
-        self.predicates, self.variable = predicates, variable
+    def __init__(self, catalogue: Catalogue, variable: Callable[[Atom], Var]) -> None:
+        self.catalogue, self.variable = catalogue, variable
         self.modules: set[Term] = set()
         """What is called as a module."""
         self.numbers: set[Term] = set()
@@ -63,7 +61,8 @@ class Arguments:
         self._made = itertools.count(1)
 
     def fresh(self) -> Var:
-        return Var(f"_#{next(self._made)}")
+        """Its serial keeps it apart from any written variable."""
+        return Var(f"_V{(number := next(self._made))}", number)
 
     def matches(self, atoms: Sequence[Atom], owner: Atom) -> list[Match]:
         """Each way for the children of ``owner`` to match, one for each Choice and order."""
@@ -89,7 +88,7 @@ class Arguments:
         """An Implication is stored with bare names, which may be those of predicates."""
         terms, after = list(match.terms), list(match.after)
         for place, term in enumerate(terms):
-            if type(term) is Var and naming.NODE in self.predicates:
+            if type(term) is Var and naming.NODE in self.catalogue.predicates:
                 terms[place] = name = self.fresh()
                 stored = Struct(naming.NODE[0], (typed := naming.typed_node("Predicate", name),))
                 other = Struct(",", (Struct("\\+", (stored,)), equal(term, name)))
@@ -200,7 +199,7 @@ class Arguments:
                 'write "py:name" for a predicate or a module of that name'
             )
         key = name, len(args) + results
-        if key in self.predicates and key != self.concluded:
+        if name != _CALL_METHOD and self.catalogue.defines(key) and key != self.concluded:
             return Callee(name, None, args)
         if name != _CALL_METHOD:
             return Callee(name, Atom("Concept", name, position=head.position), args)

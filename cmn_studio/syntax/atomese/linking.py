@@ -17,8 +17,8 @@ from cmn_studio.logic.terms import (
     join,
 )
 from cmn_studio.syntax.atomese import naming
-from cmn_studio.syntax.atomese.arguments import Predicates
 from cmn_studio.syntax.atomese.atoms import NODES, Atom, link_of
+from cmn_studio.syntax.atomese.catalogue import Catalogue, Predicates
 from cmn_studio.syntax.atomese.clauses import Definitions, Implied, Stated, Unlinked
 from cmn_studio.syntax.atomese.declarations import declared_inside, free_names
 from cmn_studio.syntax.atomese.patterns import Patterns
@@ -41,11 +41,27 @@ def link(clauses: list[Clause]) -> list[Clause]:
         for head in clause.heads:
             predicates[indicator(head)].append(clause)
     rules = _with_arguments([c.atom for c in waiting if c.body], predicates)
-    made = [clause for rule in rules for clause in _rule_clauses(rule, predicates)]
+    catalogue = Catalogue(predicates)
+    made = [clause for rule in rules for clause in _rule_clauses(rule, catalogue)]
     for query in (clause.atom for clause in waiting if not clause.body):
-        goal = compile_query(query, predicates)
+        goal = compile_query(query, catalogue)
         made.append(Clause((Struct("query", (goal,)),), position=query.position))
     return [*kept, *made, *_undefined(made, predicates)]
+
+
+def check(clauses: list[Clause]) -> None:
+    """Raises those faults of one file's rules and queries that no other file can mend."""
+    catalogue = Catalogue(None)
+    for clause in clauses:
+        if isinstance(clause, Unlinked) and not clause.body:
+            compile_query(clause.atom, catalogue)
+        elif isinstance(clause, Unlinked):
+            is_between_predicates = clause.atom.children[-1].type == "Predicate"
+            list(
+                _rule_clauses(
+                    _scoped(clause.atom, 1) if is_between_predicates else clause.atom, catalogue
+                )
+            )
 
 
 def _standing(clauses: list[Clause]) -> list[Clause]:
@@ -104,7 +120,7 @@ def _scoped(rule: Atom, arity: int) -> Atom:
 
 def _note_conclusions(rule: Atom, predicates: dict[Indicator, list[Clause]]) -> None:
     names = dict.fromkeys(free_names(rule), ())
-    patterns = Patterns({}, names, names)
+    patterns = Patterns(Catalogue(None), names, names)
     for conclusion in _conclusions(rule):
         head = _head(conclusion, patterns, [])
         predicates.setdefault(indicator(head), []).append(Clause((head,), "true"))
@@ -127,11 +143,11 @@ def _head(conclusion: Atom, patterns: Patterns, body: list[Term]) -> Term:
     return patterns.arguments.value(conclusion, body)
 
 
-def _rule_clauses(rule: Atom, predicates: Predicates) -> Iterator[Clause]:
+def _rule_clauses(rule: Atom, catalogue: Catalogue) -> Iterator[Clause]:
     declaration, (premise, whole) = split_scope(rule, 2)
     types = declared_inside(premise) | scope_variables(rule, declaration, [premise, whole])
     for conclusion in _conclusions(rule):
-        patterns = Patterns(predicates, types, types, free_names(conclusion))
+        patterns = Patterns(catalogue, types, types, free_names(conclusion))
         head = _head(conclusion, patterns, computed := list[Term]())
         patterns.arguments.concluded = indicator(head)
         body = join([*patterns.goals(premise)[0], *computed], ",")

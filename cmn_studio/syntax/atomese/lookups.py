@@ -1,7 +1,6 @@
 """The goals that match a stored atom."""
 
 from collections.abc import Iterator
-from functools import cached_property
 
 from cmn_studio.logic.terms import Indicator, Struct, Term, Var, indicator, join, make_list
 from cmn_studio.syntax.atomese import naming
@@ -13,14 +12,11 @@ from cmn_studio.syntax.atomese.arguments import (
     predicate_of,
 )
 from cmn_studio.syntax.atomese.atoms import NODES, Atom
-from cmn_studio.syntax.atomese.clauses import Implied, Stated
-
-_NO_EVALUATIONS = frozenset({*naming.LINK_NAMES.values(), "concept", "predicate", "number_node"})
 
 
 class Lookups:
     def __init__(self, arguments: Arguments) -> None:
-        self._arguments, self._predicates = arguments, arguments.predicates
+        self._arguments, self._catalogue = arguments, arguments.catalogue
 
     def goal(self, atom: Atom, *, at_any_strength: bool = False) -> Term:
         """``at_any_strength``, a stored link counts as certain."""
@@ -29,12 +25,8 @@ class Lookups:
             certain = (
                 Match((*m.terms[:-1], naming.as_stored(m.terms[-1])), m.after) for m in found
             )
-            found += [m for m in certain if indicator(m.terms[-1]) in self._predicates]
+            found += [m for m in certain if indicator(m.terms[-1]) in self._catalogue.predicates]
         return join([join((*m.terms, *m.after), ",") for m in found] or ["fail"], ";")
-
-    def reads_facts_only(self, goal: Term) -> bool:
-        clauses = self._predicates.get(indicator(goal), ())
-        return bool(clauses) and all(clause.is_fact for clause in clauses)
 
     def _matches(self, atom: Atom) -> Iterator[Match]:
         """The last term of each is the fact that is looked up."""
@@ -55,13 +47,13 @@ class Lookups:
         """The fact of its truth value, if it has one."""
         term = naming.node_term(node)
         fact = Struct("concept", (term,)) if node.type == "Concept" else term
-        has_truth = any(c.heads[0] == fact for c in self._predicates.get(indicator(fact), ()))
+        has_truth = fact in self._catalogue.heads(indicator(fact))
         return fact if has_truth else Struct(naming.NODE[0], (term,), node.position)
 
     def _is_mirrored(self, link: Atom) -> bool:
         """Whether both orders are stored, as they are for links written in Atomese."""
-        clauses = self._predicates.get((naming.LINK_NAMES[link.type], 2), ())
-        return len(link.children) == 2 and all(isinstance(c, Stated | Implied) for c in clauses)
+        key = naming.LINK_NAMES[link.type], 2
+        return len(link.children) == 2 and self._catalogue.is_all_atomese(key)
 
     def _evaluations(self, atom: Atom) -> Iterator[Match]:
         head, *rest = atom.children
@@ -81,17 +73,9 @@ class Lookups:
         self, atom: Atom, predicate: Term, arity: int, *, takes_list: bool
     ) -> list[Indicator]:
         """A lone variable without a List also stands for the List of several arguments."""
+        arities = self._catalogue.arities
         if type(predicate) is Var:
-            return [key for key in self._evaluated if takes_list or key[1] == arity]
+            every = ((name, number) for name in arities for number in arities[name])
+            return [key for key in every if takes_list or key[1] == arity]
         name = predicate_of(atom, predicate)
-        others = [key for key in self._evaluated if key[0] == name] if takes_list else []
-        return others or [(name, arity)]
-
-    @cached_property
-    def _evaluated(self) -> list[Indicator]:
-        named = ((key, (naming.predicate_name(key), key[1])) for key in self._predicates)
-        return [
-            plain
-            for key, plain in named
-            if key[0] not in _NO_EVALUATIONS and (key != plain or not naming.is_taken(key))
-        ]
+        return [(name, number) for number in (takes_list and arities.get(name)) or [arity]]

@@ -16,8 +16,9 @@ from cmn_studio.logic.terms import (
     variables,
 )
 from cmn_studio.syntax.atomese import declarations
-from cmn_studio.syntax.atomese.arguments import Arguments, Predicates
+from cmn_studio.syntax.atomese.arguments import Arguments
 from cmn_studio.syntax.atomese.atoms import COMPARISONS, PATTERNS_ONLY, Atom
+from cmn_studio.syntax.atomese.catalogue import Catalogue
 from cmn_studio.syntax.atomese.evaluations import call, comparison, equality
 from cmn_studio.syntax.atomese.lookups import Lookups
 from cmn_studio.syntax.atomese.ordering import NONE, Part, Variables, next_part, union
@@ -35,7 +36,7 @@ class Patterns:
 
     def __init__(
         self,
-        predicates: Predicates,
+        catalogue: Catalogue,
         types: Mapping[str, declarations.Types],
         shown: Container[str],
         passed: Container[str] = (),
@@ -44,7 +45,7 @@ class Patterns:
         self._types = {self._names[name]: kinds for name, kinds in types.items()}
         self._shown = {self._names[name] for name in types if name in shown}
         self._passed = {self._names[name] for name in types if name in passed}
-        self.arguments = Arguments(predicates, self._variable)
+        self.arguments = Arguments(catalogue, self._variable)
         self._lookups = Lookups(self.arguments)
 
     def _variable(self, atom: Atom) -> Var:
@@ -78,7 +79,11 @@ class Patterns:
         goal = self._lookups.goal(atom, at_any_strength=absent)
         used = self._variables(atom)
         gives = used if goal == "fail" else used & _always_bound(goal)
-        return Part(lambda _: [goal], gives, is_lookup=self._lookups.reads_facts_only(goal))
+        return Part(
+            lambda _: [goal],
+            gives,
+            is_lookup=self.arguments.catalogue.has_only_facts(indicator(goal)),
+        )
 
     def _evaluated(self, atom: Atom) -> Part | None:
         match atom.type:

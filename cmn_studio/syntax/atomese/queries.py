@@ -7,8 +7,9 @@ from typing import NamedTuple
 from cmn_studio.errors import Position
 from cmn_studio.logic import goals
 from cmn_studio.logic.terms import Struct, Term, Var, arguments, indicator, join, make_list
-from cmn_studio.syntax.atomese.arguments import Predicates, equal
+from cmn_studio.syntax.atomese.arguments import equal
 from cmn_studio.syntax.atomese.atoms import ARITHMETIC, QUERIES, Atom, link_of
+from cmn_studio.syntax.atomese.catalogue import Catalogue, Predicates
 from cmn_studio.syntax.atomese.declarations import Types, declared, declared_inside, free_names
 from cmn_studio.syntax.atomese.patterns import Patterns
 
@@ -47,14 +48,14 @@ def goal_of(query: Term) -> Term:
     return (asked(query) or Asked(query, None)).goal
 
 
-def compile_query(atom: Atom, predicates: Predicates) -> Term:
+def compile_query(atom: Atom, catalogue: Catalogue) -> Term:
     if atom.type in ARITHMETIC or atom.type == "ExecutionOutput":
         atom = link_of("Bind", link_of("And"), atom, position=atom.position)
     kind = atom.type if atom.type in QUERIES else None
     declaration, (pattern, *rewrite) = parts_of(atom)
     outer = scope_variables(atom, declaration, [pattern, *rewrite])
     shown = free_names(rewrite[0]) if rewrite else [] if kind == "Satisfaction" else list(outer)
-    patterns = Patterns(predicates, declared_inside(pattern) | outer, shown)
+    patterns = Patterns(catalogue, declared_inside(pattern) | outer, shown)
     conjuncts, bound = patterns.goals(pattern)
     result: Term = _RESULT
     if rewrite:

@@ -19,6 +19,7 @@ from cmn_studio.logic.terms import (
     variables,
 )
 from cmn_studio.syntax.atomese.atoms import Atom, link_of
+from cmn_studio.syntax.atomese.catalogue import Catalogue
 from cmn_studio.syntax.atomese.declarations import free_names
 from cmn_studio.syntax.atomese.goal_atoms import GoalAtoms, declaration
 from cmn_studio.syntax.atomese.patterns import negation
@@ -64,7 +65,9 @@ def _query(goal: Term, kind: str, clauses: list[Atom], names: Mapping[Var, str])
 
 def _reads_back(atom: Atom, goal: Term) -> bool:
     with suppress(StudioError):
-        return numbered([_normal(goal_of(compile_query(atom, {})))]) == numbered([goal])
+        return numbered([_normal(goal_of(compile_query(atom, Catalogue(None))))]) == numbered(
+            [goal]
+        )
     return False
 
 

@@ -14,6 +14,7 @@ from cmn_studio.ui.widgets.frames import Page, frame
 CANVAS_MILLISECONDS = 120
 REFUSAL_MILLISECONDS = 6000
 TEXT_LINES = 2
+MOST_TEXT_LINES = 5
 
 
 class QueryPanel(Page):
@@ -24,7 +25,7 @@ class QueryPanel(Page):
         self.canvas = QueryCanvas()
         self.text = CodeEdit("Query text")
         self.text.setPlaceholderText("Type a query, or double-click the canvas to add a node")
-        self.text.setFixedHeight(TEXT_LINES * self.text.fontMetrics().lineSpacing() + 16)
+        self._fit_text()
         self.completer = Completer(self.text, studio.knowledge)
         self.message = ElidedLabel(tone="bad")
         self._message_bar = frame("body", row(self.message, margins=(8, 0, 8, 5)))
@@ -43,6 +44,7 @@ class QueryPanel(Page):
     def _connect(self, studio: Studio) -> None:
         inspection, knowledge = studio.inspection, studio.knowledge
         self.text.textChanged.connect(lambda: inspection.set_query(self.text.text()))
+        self.text.blockCountChanged.connect(self._fit_text)
         self.saved.activated.connect(lambda index: inspection.set_query(self.saved.itemData(index)))
         self.canvas.query_edited.connect(self._take_from_canvas)
         self.canvas.goal_selected.connect(studio.selection.select_goal)
@@ -57,6 +59,11 @@ class QueryPanel(Page):
         knowledge.vocabulary_changed.connect(
             lambda: self.canvas.set_vocabulary(knowledge.vocabulary)
         )
+
+    def _fit_text(self) -> None:
+        """A query in Atomese takes several lines."""
+        lines = min(max(self.text.blockCount(), TEXT_LINES), MOST_TEXT_LINES)
+        self.text.setFixedHeight(lines * self.text.fontMetrics().lineSpacing() + 16)
 
     def _take_from_canvas(self, query: str) -> None:
         self._on_canvas = query
