@@ -11,8 +11,18 @@ if TYPE_CHECKING:
     from cmn_studio.studio.live.inspect import inspect
     from cmn_studio.studio.project import Project
     from cmn_studio.studio.solve import solve
+    from cmn_studio.syntax.atomese import write_query
 
-__all__ = ["CogModule", "Model", "Program", "Project", "StudioError", "inspect", "solve"]
+__all__ = [
+    "CogModule",
+    "Model",
+    "Program",
+    "Project",
+    "StudioError",
+    "inspect",
+    "solve",
+    "write_query",
+]
 
 # Loaded on first use: the window and ``--help`` must start without torch.
 _HOMES = {
@@ -23,6 +33,7 @@ _HOMES = {
     "StudioError": "errors",
     "inspect": "studio.live.inspect",
     "solve": "studio.solve",
+    "write_query": "syntax.atomese",
 }
 
 

@@ -19,7 +19,7 @@ _FORMATS_HELP = " ".join(f"{name}: {text}." for name, text in EXPORT_FORMATS.ite
 def new(
     folder: Folder,
     template: Annotated[
-        str, Option(metavar="NAME", help="blank, clevr, demo, digits, photos or a plug-in's.")
+        str, Option(metavar="NAME", help="One that `cmn-studio plugins` lists.")
     ] = "blank",
     as_json: Json = False,
 ) -> None:

@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 
 from cmn_studio.logic import goals
+from cmn_studio.logic.builtins import BUILT_IN
+from cmn_studio.logic.program import library
 from cmn_studio.logic.terms import Struct, Term, arguments, indicator, is_ground, split_list
 from cmn_studio.modules.situation import Situation
 from cmn_studio.syntax.writer import write
@@ -15,6 +17,7 @@ REGION_NAME = re.compile(r"o[0-9]+")
 def unknown_names(situation: Situation, query: Term) -> list[str]:
     absent = sorted(regions_named(query) - set(situation.regions)) if situation.image else []
     faults = [no_region(name, situation) for name in absent]
+    faults += _misspelt_predicates(situation, query)
     return list(
         dict.fromkeys(
             [*faults, *_unknown_values(situation, query), *_broken_words(situation, query)]
@@ -40,6 +43,18 @@ def no_region(name: str, situation: Situation) -> str:
 def suggestion(given: str, known: list[str]) -> str:
     nearest = difflib.get_close_matches(given, known, n=1)
     return f"did you mean {nearest[0]}?" if nearest else f"it can be {', '.join(known[:12])}"
+
+
+def _misspelt_predicates(situation: Situation, query: Term) -> Iterator[str]:
+    """In Atomese an unknown predicate is no fault: it has no match."""
+    program = situation.grounder.base.program
+    known = program.predicates, BUILT_IN, goals.REDEFINABLE, library().predicates
+    for goal in () if program.unknown_fails else goals.calls(query, program.predicates):
+        name, arity = key = indicator(goal)
+        if type(goal) is Struct and name[0] != "$" and not any(key in each for each in known):
+            arities = dict(program.predicates.keys())
+            for near in difflib.get_close_matches(name, arities, n=1, cutoff=0.85):
+                yield f"nothing is stored for {name}/{arity}; did you mean {near}/{arities[near]}?"
 
 
 def _unknown_values(situation: Situation, query: Term) -> Iterator[str]:

@@ -83,7 +83,7 @@ def vocabulary(program: Program) -> list[Predicate]:
             clauses[0].position if clauses else None,
         )
         for key, clauses in program.predicates.items()
-        if key not in (QUERY, *EVIDENCE, goals.NOT, goals.DIRECTIVE)
+        if key not in (QUERY, *EVIDENCE, goals.NOT, goals.DIRECTIVE) and not key[0].startswith("$")
     ]
 
 

@@ -27,14 +27,17 @@ def solve(
     place = choose_device(device)
     grounder = Grounder(RuleBase(program)).under(semantics)
     if query is None and QUERY not in program.predicates:
-        raise StudioError("there is no query: add a line query(Goal). or give one with --query")
+        raise StudioError(
+            "there is no query: add a line query(Goal). or a Get, or give one with --query"
+        )
     asked = (
         ground_own_queries(grounder)
         if query is None
         else [ground(grounder, read_query(query, program.predicates))]
     )
+    # Two queries in Atomese can have the same result for different reasons.
     found = {
-        write(grounding.term(atom)): (atom, grounding.bindings(atom))
+        (write(grounding.term(atom)), grounding.asked): (atom, grounding.bindings(atom))
         for grounding in asked
         for atom in grounding.answers
     }
@@ -48,5 +51,5 @@ def solve(
             message = f"the query needs the module {choice.module}: use cmn.Model, or a project"
             raise StudioError(message, choice.clause.position)
     estimate = inference(Weigher(inference.choices)({}, {}, place))
-    named = [(term, bindings) for term, (_, bindings) in found.items()]
+    named = [(term, bindings) for (term, _), (_, bindings) in found.items()]
     return answers_from(named, estimate, inference.exact)

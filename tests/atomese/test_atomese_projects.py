@@ -87,3 +87,19 @@ def test_a_file_with_a_faulty_rule_is_not_imported(zoo, tmp_path):
     with pytest.raises(cmn.StudioError, match=r'bad.scm:1:14: .*"scm:ripe" is not supported'):
         zoo.import_paths([tmp_path / "bad.scm"])
     assert not zoo.problems()
+
+
+def test_bookkeeping_is_neither_counted_nor_offered(zoo):
+    assert (zoo.info()["facts"], zoo.info()["rules"]) == (5, 0)
+    assert {predicate.name for predicate in zoo.vocabulary()} == {"is_a", "chases", "list_link"}
+
+
+def test_a_misspelt_predicate_is_pointed_out(zoo):
+    (result,) = zoo.ask(cmn.write_query("chase(X, cat)"))
+    assert result.hints == ("nothing is stored for chase/2; did you mean chases/2?",)
+
+
+def test_two_queries_with_one_result_are_both_listed():
+    gets = (cmn.write_query(query) for query in ("is_a(sponge, X)", "is_a(dog, X)"))
+    answers = cmn.solve(cmn.Program.from_text(ZOO + "".join(gets), "zoo.scm"))
+    assert [(a.term, a.probability) for a in answers] == [("animal", 0.5), ("animal", 1)]

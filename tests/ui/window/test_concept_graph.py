@@ -20,6 +20,7 @@ name(X, W) :- is_a(X, W).
 def file(weather):
     (path := weather.workspace.folder / "knowledge" / "animals.pl").write_text(ANIMALS)
     wait_until(lambda: "name" in (p.name for p in weather.studio.knowledge.vocabulary))
+    wait_until(lambda: weather.bench.knowledge.files.findText("animals.pl") >= 0)
     weather.press("Ctrl+K")
     weather.choose(weather.bench.knowledge.files, "animals.pl")
     return path
