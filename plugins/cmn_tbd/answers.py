@@ -5,7 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from cmn_studio.plugin import CogModule
-from cmn_tbd.solids import WIDTH, attended, chance, memberships
+from cmn_tbd.solids import SUREST, WIDTH, attended, chance, memberships
 from cmn_tbd.stem import CHANNELS
 
 
@@ -44,7 +44,7 @@ class Count(CogModule):
 
     def forward(self, features: Tensor, attention: Tensor) -> Tensor:
         counts = features.new_ones(len(features), 1)
-        for member in memberships(features, attention).unbind(dim=1):
+        for member in _members(features, attention).unbind(dim=1):
             without, with_it = (functional.pad(counts, ends) for ends in ((0, 1), (1, 0)))
             counts = (1 - member) * without + member * with_it
         return counts
@@ -54,4 +54,10 @@ class Exist(CogModule):
     """One less the chance of a count of 0."""
 
     def forward(self, features: Tensor, attention: Tensor) -> Tensor:
-        return -memberships(features, attention).neg().log1p().sum(dim=1).expm1()
+        return -_members(features, attention).neg().log1p().sum(dim=1).expm1()
+
+
+def _members(features: Tensor, attention: Tensor) -> Tensor:
+    """Squaring the odds spares right answers a loss that fine-tuning would bend modules to cut."""
+    marked = memberships(features, attention)
+    return SUREST * marked**2 / (marked**2 + (1 - marked) ** 2)

@@ -9,7 +9,7 @@ WIDTH = 16
 """Of the modules' hidden layers."""
 _LINEAR_REACH = 4.0
 _FAINT = 1e-12
-_SUREST = 1 - 1e-6
+SUREST = 1 - 1e-6
 """Leaves every answer possible, and so open to correction."""
 
 
@@ -26,7 +26,7 @@ def at_centres(features: Tensor, values: Tensor) -> Tensor:
 
 def memberships(features: Tensor, attention: Tensor) -> Tensor:
     """The chance that each centre is an attended solid's, ``[items, MOST_SOLIDS, 1]``."""
-    return _SUREST * at_centres(features, attention * features[:, CENTRE])
+    return SUREST * at_centres(features, attention * features[:, CENTRE])
 
 
 def attended(features: Tensor, attention: Tensor) -> Tensor:

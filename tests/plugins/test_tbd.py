@@ -97,11 +97,11 @@ def test_left_is_answered_by_the_right_module(project):
 
 
 def test_counts_are_those_of_enumerated_worlds():
-    features, attention = torch.zeros(1, CHANNELS, 4, 4), torch.rand(1, 1, 4, 4)
+    features, attention = torch.zeros(1, CHANNELS, 4, 4), torch.ones(1, 1, 4, 4)
+    attention[0, 0, 0, :3] = torch.tensor([0.2, 0.55, 0.9])
     features[0, CENTRE, 0, :3] = 1
-    wanted = torch.zeros(11)
+    wanted, chances = torch.zeros(11), (2 * attention[0, 0, 0, :3].logit()).sigmoid()
     for world in itertools.product((0, 1), repeat=3):
-        chances = attention[0, 0, 0, :3]
         wanted[sum(world)] += torch.where(torch.tensor(world) == 1, chances, 1 - chances).prod()
     assert Count()(features, attention)[0] == pytest.approx(wanted, abs=1e-5)
     assert Exist()(features, attention).item() == pytest.approx(1 - wanted[0].item(), abs=1e-5)
