@@ -56,9 +56,20 @@ def _download(name: str) -> Path:
         return Path(hub.hf_hub_download(MODEL, name, revision=REVISION, tqdm_class=_reporter()))
     except (OSError, hub.errors.HTTPError) as error:  # type: ignore[attr-defined]
         raise StudioError(
-            f"cannot download the model {MODEL} (613 MB, needed once): {error}. Connect to the "
-            f"internet and try again, or set {FOLDER_VARIABLE} to a folder with its files"
+            f"cannot download {MODEL} (613 MB, needed once): {_cause(error)}. "
+            f"Try again, or set {FOLDER_VARIABLE} to a folder with its files"
         ) from None
+
+
+def _cause(error: Exception) -> str:
+    """The hub's own messages are long, and quote the whole address."""
+    from huggingface_hub.errors import HfHubHTTPError, OfflineModeIsEnabled
+
+    if isinstance(error, OfflineModeIsEnabled):
+        return "HF_HUB_OFFLINE forbids it"
+    if isinstance(error, HfHubHTTPError):
+        return f"the server answered with error {error.response.status_code}"
+    return getattr(error, "strerror", None) or "no connection to Hugging Face"
 
 
 def _reporter() -> Any:

@@ -13,7 +13,7 @@ from torch.nn import functional
 from cmn_photos.boxes import area, centre, extent, shared_extent
 from cmn_photos.features import BOX, EMBEDDING, GROUPS, dot
 from cmn_photos.offsets import WordOffsets
-from cmn_studio.plugin import StudioError
+from cmn_studio.plugin import UnlearntWord
 
 _RELATION_UNITS = 24
 _SIMILARITY_UNITS = 8
@@ -48,7 +48,7 @@ class RelNet(nn.Module):
         """Each relation's weights for the hidden units, the subject's look and the object's."""
         for word in words:
             if word not in self.relations:
-                raise StudioError(
+                raise UnlearntWord(
                     f"the relation '{word}' has not been learnt; "
                     f"the learnt ones are: {', '.join(self.relations)}"
                 )

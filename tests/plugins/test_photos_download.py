@@ -75,15 +75,21 @@ def test_no_connection_is_explained(use_hub):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         use_hub(deaf.getsockname()[1])
-        with pytest.raises(StudioError, match=r"cannot download.*set CMN_STUDIO_OWLVIT"):
+        with pytest.raises(StudioError, match=r"\): no connection to Hugging Face\. Try again, or"):
             download.model_folder()
 
 
 def test_offline_mode_is_explained(hub, monkeypatch):
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
-    with pytest.raises(StudioError, match="cannot download"):
+    with pytest.raises(StudioError, match=r"\): HF_HUB_OFFLINE forbids it\. Try again"):
         download.model_folder()
     assert not hub.requests
+
+
+def test_a_refusal_is_explained(hub, monkeypatch):
+    monkeypatch.setattr(Hub, "do_HEAD", lambda self: self.send_error(403))
+    with pytest.raises(StudioError, match=r"error 403\. Try again, or set CMN_STUDIO_OWLVIT"):
+        download.model_folder()
 
 
 def test_a_local_folder_must_hold_this_model(hub, monkeypatch, tmp_path):

@@ -16,7 +16,7 @@ from cmn_photos.train.hierarchy import Hierarchy
 from cmn_photos.train.measure import average_precision, f1_score
 from cmn_photos.vocabulary import read_vocabulary
 from cmn_photos.weights import VOCABULARY_FILE
-from cmn_studio.plugin import StudioError, resource
+from cmn_studio.plugin import UnlearntWord, resource
 
 VOCABULARY = read_vocabulary(resource("photos", VOCABULARY_FILE))
 ODD_WORDS = ["st. bernard", "training", "ёж 🦔", "a%2Eb", "a.b", "", "{}"]
@@ -160,7 +160,7 @@ def test_learnt_left_agrees_with_the_boxes(modules, regions):
 
 
 def test_an_unlearnt_relation_is_refused_with_the_learnt_ones(modules):
-    with pytest.raises(StudioError, match=r"'juggling' has not been learnt.*wearing"):
+    with pytest.raises(UnlearntWord, match=r"'juggling' has not been learnt.*wearing"):
         modules["rel_net"].embed_words(["on", "juggling"])
 
 
