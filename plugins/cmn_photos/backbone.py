@@ -27,12 +27,12 @@ class PhotoBackbone:
     def __init__(self, vocabulary: Vocabulary, key: str) -> None:
         self.key = key
         self._nouns, self._groups = vocabulary.noun_vectors, vocabulary.groups
-        self._costs = _BACKGROUND_COST * vocabulary.background
+        self._background = vocabulary.background > 0
 
     def to(self, device: torch.device, /) -> None:
         """The image tower follows the images, so it stays unloaded until one comes."""
         self._nouns, self._groups = self._nouns.to(device), self._groups.to(device)
-        self._costs = self._costs.to(device)
+        self._background = self._background.to(device)
 
     def perceive(self, image: Tensor, boxes: Tensor | None = None) -> tuple[Tensor, Tensor]:
         """See ``cmn_studio.plugin.Backbone``. It always detects ``REGIONS`` regions."""
@@ -47,23 +47,31 @@ class PhotoBackbone:
         given = boxes is not None
         if boxes is None:
             chosen = _distinct(patches.boxes, logits)
-            chosen = chosen[_most_telling(logits[chosen], self._costs)]
+            chosen = chosen[_most_telling(logits[chosen], _BACKGROUND_COST * self._background)]
             boxes = patches.boxes[chosen] * size
         else:
             boxes = boxes.to(size).reshape(-1, 4)
             chosen = _fitting(boxes / size, patches.boxes, logits)
         places, logits = (boxes / size).clamp(0, 1), logits[chosen]
-        best = logits.amax(dim=1)
-        rest = logits.logsumexp(dim=1) - best
-        scores = [patches.shifts[chosen], patches.scales[chosen], best, rest]
+        scores = [patches.shifts[chosen], patches.scales[chosen], *self._rivals(logits)]
         parts = [
             patches.embeddings[chosen],
             colour_shares(image, places).sqrt(),
-            torch.stack([*scores, torch.full_like(best, given)], dim=1),
+            torch.stack([*scores, torch.full_like(scores[0], given)], dim=1),
             places,
             (2 * logits).softmax(dim=1) @ self._groups,
         ]
         return boxes, torch.cat(parts, dim=1).half()
+
+    def _rivals(self, logits: Tensor) -> list[Tensor]:
+        best = logits.amax(dim=1)
+        gaps = logits - best[:, None]
+        return [
+            best,
+            gaps.logsumexp(dim=1),
+            gaps.mean(dim=1),
+            gaps[:, self._background].amax(dim=1),
+        ]
 
 
 def _distinct(boxes: Tensor, logits: Tensor) -> Tensor:

@@ -10,11 +10,13 @@ SHIFT, SCALE = 528, 529
 """OWL-ViT's logit for a word is ``(embedding @ word + shift) * scale``."""
 EVIDENCE = slice(530, 532)
 """The logit of the best noun in the vocabulary, and how much the other nouns add to it."""
-GIVEN = 532
+RIVALS = slice(530, 534)
+"""The evidence, and how far the mean noun and the best background noun trail the best."""
+GIVEN = 534
 """1 for a box that someone drew, 0 for a detected one."""
-BOX = slice(533, 537)
+BOX = slice(535, 539)
 """Left, top, right, bottom, as shares of the image."""
-GROUPS = slice(537, None)
+GROUPS = slice(539, None)
 """How likely each top of the hierarchy is: animal, clothing and so on."""
 
 

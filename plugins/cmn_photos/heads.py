@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from cmn_photos.features import APPEARANCE, EMBEDDING, EVIDENCE, GIVEN, SCALE, SHIFT, dot
+from cmn_photos.features import APPEARANCE, EMBEDDING, EVIDENCE, GIVEN, RIVALS, SCALE, SHIFT, dot
 from cmn_photos.lexicon import Lexicon
 from cmn_photos.offsets import WordOffsets
 
@@ -44,7 +44,7 @@ class NameNet(nn.Module):
     broadcasts = True
     calibration: Tensor
     """A row for detected boxes and one for given boxes: the weights of the word's logit and of
-    the evidence, and a bias."""
+    its rivals, and a bias."""
     word_bias: Tensor
     """OWL-ViT is shy of some words and eager for others. A word's vector tells which."""
     usual: Tensor
@@ -52,7 +52,7 @@ class NameNet(nn.Module):
     def __init__(self, lexicon: Lexicon) -> None:
         super().__init__()
         self._lexicon = lexicon
-        self.register_buffer("calibration", torch.tensor([[2.0, -1.0, -1.0, 1.0]] * 2))
+        self.register_buffer("calibration", torch.tensor([[2.0, -1.0, -1.0, 0.0, 0.0, 1.0]] * 2))
         self.register_buffer("word_bias", torch.zeros(EMBEDDING.stop))
         self.register_buffer("usual", torch.zeros(EMBEDDING.stop))
         self.offsets = WordOffsets(EMBEDDING.stop + 1)
@@ -74,8 +74,8 @@ class NameNet(nn.Module):
         given = region[..., GIVEN, None] > 0
         weights = torch.where(given, self.calibration[1], self.calibration[0])
         gain = weights[..., 0] * region[..., SCALE]
-        rivals = (weights[..., 1:3] * region[..., EVIDENCE]).sum(dim=-1)
-        base = gain * region[..., SHIFT] + rivals + weights[..., 3]
+        rivals = (weights[..., 1:-1] * region[..., RIVALS]).sum(dim=-1)
+        base = gain * region[..., SHIFT] + rivals + weights[..., -1]
         similarity = dot(region[..., EMBEDDING], word[..., EMBEDDING]) - word[..., -2]
         return (torch.addcmul(base, gain, similarity) + word[..., -1]).sigmoid()[..., None]
 

@@ -16,7 +16,7 @@ from cmn_photos.vocabulary import Vocabulary, read_vocabulary
 VOCABULARY_FILE = "vocabulary.safetensors"
 HEADS_FILE = "heads.safetensors"
 # Part of the cache key: raise it when the code, rather than the weights, changes the features.
-_FEATURES_VERSION = 2
+_FEATURES_VERSION = 3
 
 
 class Heads(nn.Module):

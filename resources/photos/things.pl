@@ -13,6 +13,8 @@ is_a(cyclist, person).
 is_a(boy, child).
 is_a(girl, child).
 is_a(baby, child).
+is_a(guy, man).
+is_a(lady, woman).
 
 % Animals
 is_a(dog, animal).
@@ -85,6 +87,7 @@ is_a(pasta, food).
 is_a(salad, food).
 is_a(soup, food).
 is_a('french fries', food).
+is_a(sauce, food).
 is_a(apple, fruit).
 is_a(banana, fruit).
 is_a(orange, fruit).
@@ -94,6 +97,7 @@ is_a(grape, fruit).
 is_a(strawberry, fruit).
 is_a(pineapple, fruit).
 is_a(watermelon, fruit).
+is_a(raspberry, fruit).
 is_a(broccoli, vegetable).
 is_a(carrot, vegetable).
 is_a(tomato, vegetable).
@@ -113,6 +117,8 @@ is_a(hamburger, sandwich).
 is_a(sausage, meat).
 is_a(bacon, meat).
 is_a(steak, meat).
+is_a(ham, meat).
+is_a(bun, bread).
 is_a(coffee, drink).
 is_a(juice, drink).
 is_a(milk, drink).
@@ -182,6 +188,7 @@ is_a('light switch', fixture).
 is_a('power outlet', fixture).
 is_a('ceiling fan', fixture).
 is_a('ceiling light', fixture).
+is_a(counter, countertop).
 is_a(lamp, furnishing).
 is_a(pillow, furnishing).
 is_a(blanket, furnishing).
@@ -195,6 +202,9 @@ is_a(clock, furnishing).
 is_a(vase, furnishing).
 is_a(candle, furnishing).
 is_a(statue, furnishing).
+is_a(carpet, rug).
+is_a(painting, picture).
+is_a(blinds, furnishing).
 is_a(plate, kitchenware).
 is_a(bowl, kitchenware).
 is_a(cup, kitchenware).
@@ -242,6 +252,8 @@ is_a(shovel, tool).
 is_a(ladder, tool).
 is_a(rope, tool).
 is_a(cable, tool).
+is_a(cord, cable).
+is_a(wire, cable).
 is_a('teddy bear', toy).
 is_a(doll, toy).
 is_a(balloon, toy).
@@ -278,6 +290,7 @@ is_a(boot, shoe).
 is_a(sandal, shoe).
 is_a(sneaker, shoe).
 is_a(cap, hat).
+is_a('t-shirt', shirt).
 is_a(bag, accessory).
 is_a(umbrella, accessory).
 is_a(glasses, accessory).
@@ -288,6 +301,7 @@ is_a(backpack, bag).
 is_a(handbag, bag).
 is_a(suitcase, bag).
 is_a('plastic bag', bag).
+is_a(purse, handbag).
 is_a(sunglasses, glasses).
 is_a('sports ball', 'sports equipment').
 is_a('baseball bat', 'sports equipment').
@@ -319,6 +333,7 @@ is_a(flag, 'street fixture').
 is_a('stop sign', sign).
 is_a('street sign', sign).
 is_a(billboard, sign).
+is_a(post, pole).
 is_a(building, structure).
 is_a(bridge, structure).
 is_a(fence, structure).
@@ -348,6 +363,16 @@ is_a(ground, scenery).
 is_a(road, scenery).
 is_a(sidewalk, scenery).
 is_a('railway track', scenery).
+is_a(dirt, ground).
+is_a(gravel, ground).
+is_a(pavement, ground).
+is_a('parking lot', ground).
+is_a(street, road).
+is_a(beach, scenery).
+is_a(shore, scenery).
+is_a(ocean, water).
+is_a(river, water).
+is_a(lake, water).
 
 % Parts of things
 is_a(head, 'body part').
@@ -367,6 +392,10 @@ is_a(tail, 'body part').
 is_a(paw, 'body part').
 is_a(wing, 'body part').
 is_a(horn, 'body part').
+is_a(fur, 'body part').
+is_a(mane, 'body part').
+is_a(wrist, 'body part').
+is_a(thumb, finger).
 is_a(wall, 'building part').
 is_a(floor, 'building part').
 is_a(ceiling, 'building part').
@@ -389,6 +418,32 @@ is_a(number, marking).
 is_a(logo, marking).
 is_a(label, marking).
 is_a(graffiti, marking).
+is_a(word, marking).
+is_a(symbol, marking).
+
+% Several of a thing, as annotators often put them in one box
+is_a(people, person).
+is_a(trees, tree).
+is_a(bushes, bush).
+is_a(plants, plant).
+is_a(flowers, flower).
+is_a(leaves, leaf).
+is_a(branches, branch).
+is_a(clouds, cloud).
+is_a(rocks, rock).
+is_a(buildings, building).
+is_a(windows, window).
+is_a(tiles, tile).
+is_a(letters, letter).
+is_a(wheels, wheel).
+is_a(shoes, shoe).
+is_a(socks, sock).
+is_a(gloves, glove).
+is_a(legs, leg).
+is_a(feet, foot).
+is_a(hands, hand).
+is_a(eyes, eye).
+is_a(vegetables, vegetable).
 
 % Attributes
 is_a(color, attribute).
@@ -413,6 +468,8 @@ is_a(brown, color).
 is_a(tan, color).
 is_a(silver, color).
 is_a(gold, color).
+is_a(beige, color).
+is_a(blond, color).
 is_a(wood, material).
 is_a(metal, material).
 is_a(glass, material).

@@ -12,8 +12,10 @@ from torch.nn import functional
 
 from cmn_photos import TEMPLATE, features, towers
 from cmn_photos.backbone import REGIONS
+from cmn_photos.train.examples import image_names
 from cmn_photos.train.hierarchy import Hierarchy
 from cmn_photos.train.measure import average_precision, f1_score
+from cmn_photos.train.scenes import Scene
 from cmn_photos.vocabulary import read_vocabulary
 from cmn_photos.weights import VOCABULARY_FILE
 from cmn_studio.plugin import UnlearntWord, resource
@@ -231,3 +233,12 @@ def test_correcting_one_pair_leaves_most_others(modules, regions, name):
     changed = (table(module) > 0.5) != before
     assert changed[2, 3]
     assert changed.float().mean() < 0.1
+
+
+def test_a_broad_label_leaves_its_kinds_unknown():
+    hierarchy = Hierarchy(resource("photos", "things.pl"))
+    scene = Scene(torch.zeros(1), None, ["table", "trees"], None, None)
+    found = image_names([scene], hierarchy)
+    columns = [hierarchy.nouns.index(noun) for noun in ("furniture", "tree", "desk", "chair")]
+    assert found.labels[0, columns].tolist() == [1, 1, 0, 0]
+    assert found.known[0, columns].tolist() == [True, True, False, True]

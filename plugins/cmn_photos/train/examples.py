@@ -46,10 +46,10 @@ def detections(scenes: Sequence[Scene]) -> Examples:
 
 
 def image_names(scenes: Sequence[Scene], hierarchy: Hierarchy) -> Examples:
-    """Which nouns are in each photo."""
-    implied = hierarchy.implications()
-    labels = torch.stack([(_one_hot(s.names, hierarchy) @ implied).amax(dim=0) for s in scenes])
-    return Examples((torch.stack([s.detected for s in scenes]),), labels, labels >= 0)
+    """Which nouns are in each photo. One with a table may well have a dining table."""
+    own = torch.stack([_one_hot(scene.names, hierarchy).amax(dim=0) for scene in scenes])
+    labels, kinds = own @ hierarchy.implications() > 0, own @ hierarchy.implications().T > 0
+    return Examples((torch.stack([s.detected for s in scenes]),), labels.float(), labels | ~kinds)
 
 
 def region_names(scenes: Sequence[Scene], hierarchy: Hierarchy) -> Examples:

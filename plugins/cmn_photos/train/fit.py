@@ -16,13 +16,13 @@ from cmn_photos.vocabulary import Vocabulary
 from cmn_photos.weights import Heads
 
 # Assumed rates of labelling.
-_OBJECT_RATE = 0.45
+_OBJECT_RATE = 0.3
 _NAME_RATE = 0.8
 _BACKGROUND_RATE = 0.5
 _MISMATCHES = 0.03
 """The share of regions that lie on an annotated object but show something else."""
 _BACKGROUND_WEIGHT = 0.2
-_REGION_WEIGHT = 0.5
+_REGION_WEIGHT = 1.0
 _UNKNOWN_ATTRIBUTE_WEIGHT = 0.03
 _LEAST_ATTRIBUTE_LABELS = 5
 _WORD_BIAS_COST = 1.0

@@ -15,9 +15,9 @@ from cmn_photos.backbone import PhotoBackbone
 from cmn_photos.train.hierarchy import Hierarchy
 
 _GQA_SPELLINGS = {
-    "person": ("people", "spectator", "couple", "crowd"),
-    "man": ("guy", "men"),
-    "woman": ("lady", "women"),
+    "person": ("spectator", "couple", "crowd"),
+    "man": ("men",),
+    "woman": ("women",),
     "child": ("children",),
     "bicycle": ("bike",),
     "airplane": ("plane", "jet"),
@@ -29,21 +29,13 @@ _GQA_SPELLINGS = {
     "game controller": ("controller",),
     "loudspeaker": ("speaker",),
     "teddy bear": ("stuffed animal", "stuffed bear"),
-    "handbag": ("purse",),
     "suitcase": ("luggage",),
     "sandal": ("flip flop",),
     "drinking glass": ("glass",),
     "cooking pot": ("pot",),
     "sheet of paper": ("paper",),
-    "countertop": ("counter",),
-    "picture": ("painting",),
-    "rug": ("carpet",),
     "fire hydrant": ("hydrant",),
     "traffic cone": ("cone",),
-    "pole": ("post",),
-    "road": ("street",),
-    "leaf": ("leaves",),
-    "foot": ("feet",),
 }
 _SYNONYMS = {other: noun for noun, others in _GQA_SPELLINGS.items() for other in others}
 
