@@ -155,7 +155,8 @@ class Model(nn.Module):
         from cmn_studio.explain.stable_models import of_batch
 
         nets: Any = self.nets
-        return of_batch(self.program, nets._modules, inputs, self._device(inputs), observation)
+        device = self._device(inputs)
+        return of_batch(self.program, nets._modules, inputs, device, observation, self.weights)
 
     def modules_by_name(self) -> dict[str, nn.Module]:
         return {name: net for name, net in self.nets._modules.items() if net is not None}

@@ -11,7 +11,17 @@ from typing import Annotated
 
 import typer
 
-from cmn_studio.cli import atomese, boxes, concepts, learning, options, plugins, projects, reasoning
+from cmn_studio.cli import (
+    atomese,
+    boxes,
+    concepts,
+    learning,
+    options,
+    plugins,
+    projects,
+    reasoning,
+    stable_models,
+)
 from cmn_studio.cli.output import progress_bars
 from cmn_studio.collector import rare_collections
 from cmn_studio.errors import StudioError
@@ -41,6 +51,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "ask": reasoning.ask,
     "explain": reasoning.explain,
     "atomese": atomese.atomese,
+    "stable-model": stable_models.stable_model,
     "correct": learning.correct,
     "train": learning.train,
     "evaluate": learning.evaluate,

@@ -141,7 +141,7 @@ class Grounder:
         is_scan = len(heads) > _MANY_CLAUSES and not any(arg is not None for arg in table.args)
         is_simple = not table.loose and table.predicate not in self.base.program.denied
         for clause, head in self._excused(heads) if is_scan else heads:
-            if clause is self._muted:
+            if self._muted and clause.statement == self._muted.statement:
                 continue
             if is_simple and clause.body is None and clause.is_ground_fact:
                 self._try_fact(table, clause)

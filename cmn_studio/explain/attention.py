@@ -73,10 +73,11 @@ def _focus(
     related, linked = _related(earlier, set(own), defined)
     if goals.connective(goal, defined) == goals.UNIQUE:
         own = list(variables(arguments(goal)[0]))
+    regions = dict(situation.named) | {name: name for name in situation.regions}
     for variable in sorted(own, key=linked.__contains__):
         answers = ground(situation.grounder, join([*related, goal], ","), [variable]).answers
-        if all(answer.args[0] in situation.regions for answer in answers):
-            atoms = {str(answer.args[0]): answer for answer in answers}
+        if all(answer.args[0] in regions for answer in answers):
+            atoms = {regions[answer.args[0]]: answer for answer in answers}
             return Focus(write(goal, spaced=True), _caption(goal, defined), variable.name, atoms)
     return None
 

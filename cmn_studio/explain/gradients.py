@@ -153,10 +153,11 @@ def _is_rule(clause: Clause) -> bool:
 def _rules_used(target: Atom) -> dict[Clause, set[Choice]]:
     """Each rule in the proof graph, nearest first, with the choices that it reads itself."""
     bodies: dict[Clause, list[Node]] = {}
+    first: dict[object, Clause] = {}
     for node in breadth_first([target]):
         for clause, _, premises in node.derivations if type(node) is Atom else ():
             if _is_rule(clause):
-                bodies.setdefault(clause, []).extend(premises)
+                bodies.setdefault(first.setdefault(clause.statement, clause), []).extend(premises)
     return {clause: set(_choices_read(premises)) for clause, premises in bodies.items()}
 
 

@@ -19,7 +19,7 @@ from cmn_studio.explain.stable_views import NO_ANSWER_SETS, Overruled, StableMod
 from cmn_studio.logic.arithmetic import evaluate
 from cmn_studio.logic.clauses import Clause, distribution
 from cmn_studio.logic.program import Program
-from cmn_studio.logic.terms import Real, Struct, Term, indicator, split_list, standard_order
+from cmn_studio.logic.terms import Real, Term, indicator, standard_order
 from cmn_studio.modules.calls import Weigher
 from cmn_studio.modules.learnable import LearnableWeights
 from cmn_studio.modules.situation import Situation
@@ -29,7 +29,7 @@ from cmn_studio.syntax.asp.linking import never
 from cmn_studio.syntax.notations import read_query
 from cmn_studio.syntax.writer import write
 
-_Regions = Callable[[Choice], tuple[str, ...]]
+_Regions = Callable[[Term], tuple[str, ...]]
 
 
 @torch.no_grad()
@@ -57,16 +57,7 @@ def of_situation(situation: Situation, observation: str | None = None) -> Stable
         return None
     problem = _problem(part)
     (row,) = situation.weights(problem.choices).tolist()
-    return problem.solve(row, problem.observed(observation), lambda c: _regions(situation, c))
-
-
-def _regions(situation: Situation, choice: Choice) -> tuple[str, ...]:
-    """Of several choices about the input ``board``, number i is about ``board(i)``."""
-    assert choice.call
-    assert choice.clause.neural
-    (index, count), inputs = choice.clause.neural.part, split_list(choice.call.args[1])[0]
-    cells = tuple(Struct(name, (index,)) for name in inputs if isinstance(name, str) and count > 1)
-    return situation.regions_in(Struct("cells", cells)) or situation.regions_in(choice.call)
+    return problem.solve(row, problem.observed(observation), situation.regions_in)
 
 
 class _Problem:
@@ -82,7 +73,11 @@ class _Problem:
             return None
         goal = read_query(observation, {indicator(self._part.heads[0]): [self._part]})
         base, atoms = self._possible
-        gates = lower(ground(Grounder(base), goal, []).answers)
+        try:
+            gates = lower(ground(Grounder(base), goal, []).answers)
+        except StudioError as error:
+            message = f"an observation sees only the atoms of .lp files: {error.message}"
+            raise StudioError(message, error.position) from None
         return Observation(gates, [atoms[choice.clause] for choice in gates.choices])
 
     def solve(
@@ -115,7 +110,7 @@ class _Problem:
                     write(chosen),
                     own[value],
                     choice.module,
-                    regions(choice),
+                    regions(chosen),
                 )
 
     def _choice(self, clause: Clause, atoms: tuple[int, ...]) -> Choice:

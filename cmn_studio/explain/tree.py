@@ -1,5 +1,6 @@
 """Chooses the part of a proof graph to show as the inference tree."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
@@ -17,6 +18,8 @@ from cmn_studio.syntax.writer import write
 MAX_NODES = 400
 """Past this many, nodes stay folded until they are asked for."""
 _MAX_MEMBERS = 12
+_MADE_NAME = re.compile(r"'\$([a-z_]+)'")
+"""The mark that keeps a reader's own predicates apart from a program's would be noise here."""
 _NEAR_MISS = 0.02
 
 Degree = tuple[float, float | None]
@@ -55,7 +58,8 @@ class TreeOutline:
         return Tree(self._root, nodes, method)
 
     def _view(self, term: Term, node: Atom | Count, limit: int, *, is_root: bool) -> TreeNode:
-        text, regions = write(term, spaced=True), self._situation.regions_in(term)
+        text = _MADE_NAME.sub(r"\1", write(term, spaced=True))
+        regions = self._situation.regions_in(term)
         if isinstance(node, Count):
             negated = goals.connective(node.goal) == goals.NOT or goals.meta_call(node.goal)
             proofs = (self._count_proof(node),) if limit else ()
@@ -86,6 +90,8 @@ class TreeOutline:
             for variable, value in proof.bindings.items()
             if variable.name != "_" and type(value) is not Var
         }
+        if clause.origin:
+            named = {name: write(value, spaced=True) for name, value in clause.origin.bindings}
         children = [
             self._name(node)
             for node in proof.premises

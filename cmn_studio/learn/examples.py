@@ -25,6 +25,7 @@ from cmn_studio.engine.graph import (
 from cmn_studio.engine.inference import Inference
 from cmn_studio.engine.intake import Feed
 from cmn_studio.engine.queries import ground
+from cmn_studio.engine.questions import Posed
 from cmn_studio.engine.semantics import Budget, for_training
 from cmn_studio.engine.tape import side_by_side
 from cmn_studio.errors import UnlearntWord
@@ -130,12 +131,20 @@ def module_choices(situation: Situation, matters: Callable[[Neural], bool]) -> l
     return [choice for clause in wanted for choice in choices_of(situation, clause, clause.heads)]
 
 
+@lru_cache(maxsize=8)
+def _asked_choices(queries: tuple[Posed, ...]) -> dict[Clause, list[Choice]]:
+    """One walk serves all clauses, of which a board has one for each cell."""
+    found: dict[Clause, list[Choice]] = {}
+    for choice in choices_in(breadth_first(a for posed in queries for a in posed.options.values())):
+        found.setdefault(choice.clause, []).append(choice)
+    return found
+
+
 def choices_of(situation: Situation, clause: Clause, goals: Iterable[Term]) -> list[Choice]:
     """The choices that a module's clause makes for instances of its head."""
     if clause.body is None:
         # Only queries tell which inputs it takes.
-        options = (atom for posed in situation.posed.values() for atom in posed.options.values())
-        return [choice for choice in choices_in(breadth_first(options)) if choice.clause is clause]
+        return _asked_choices(tuple(situation.posed.values())).get(clause, [])
     leaves = (
         premises[-1]
         for goal in goals

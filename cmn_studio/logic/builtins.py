@@ -5,6 +5,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+from cmn_studio.errors import BudgetError
 from cmn_studio.logic import lists
 from cmn_studio.logic.arithmetic import COMPARISONS, evaluate
 from cmn_studio.logic.modes import (
@@ -154,7 +155,13 @@ def _numeric(compare: Callable[[Any, Any], bool]) -> Callable[..., bool]:
     return lambda left, right: compare(evaluate(left), evaluate(right))
 
 
+def _refuse(reason: Term) -> bool:
+    """Stands for what a reader could not translate within its limits."""
+    raise BudgetError(str(reason))
+
+
 TESTS: dict[Indicator, Callable[..., bool]] = {
+    ("$refuse", 1): _refuse,
     ("true", 0): lambda: True,
     ("fail", 0): lambda: False,
     ("false", 0): lambda: False,

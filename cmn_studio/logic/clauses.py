@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from cmn_studio.errors import Position, StudioError
 from cmn_studio.logic.terms import Indicator, Term, Var, arguments, indicator, is_ground, variables
@@ -44,6 +44,14 @@ class Neural:
         return [arguments(term)[0] for term in self.inputs if indicator(term) == WORD]
 
 
+class Origin(NamedTuple):
+    """The statement, in another notation, that a ground clause is an instance of."""
+
+    position: Position
+    text: str
+    bindings: tuple[tuple[str, Term], ...] = ()
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Clause:
     """A fact or a rule. Several heads are exclusive, and then each has one of ``weights``.
@@ -60,6 +68,12 @@ class Clause:
     """For each weight, if any is written with ``t``. ``weights`` then has their starting values."""
     confidence: float = 1.0
     """With the weight as its strength, the truth value under ``pln``. Others ignore it."""
+    origin: Origin | None = None
+
+    @property
+    def statement(self) -> object:
+        """Equal for the clauses that are one rule to their author."""
+        return self.origin.position if self.origin else self
 
     @property
     def is_fact(self) -> bool:
@@ -75,7 +89,7 @@ class Clause:
     @property
     def is_written(self) -> bool:
         """False for the clauses that the engine makes of nested goals."""
-        return not indicator(self.heads[0])[0].startswith("$")
+        return self.origin is not None or not indicator(self.heads[0])[0].startswith("$")
 
     @property
     def is_random(self) -> bool:

@@ -41,6 +41,8 @@ class Program:
             self.learnable_clauses = tuple(clause for clause in self.clauses if clause.learnable)
             self.module_clauses = tuple(clause for clause in self.clauses if clause.neural)
             self.neural_clauses = tuple(c for c in self.module_clauses if c.is_random)
+            self.cellwise = {indicator(c.heads[0]) for c in self.neural_clauses if _has_parts(c)}
+            """The predicates whose first argument numbers the choices in one output of a module."""
             for clause in self.clauses:
                 self._file(clause)
             self.index = ClauseIndex(self.predicates)
@@ -77,6 +79,10 @@ class Program:
             program = cls(linked(read_clauses(text, name) for name, text in sources))
         program.sources = sources
         return program
+
+
+def _has_parts(clause: Clause) -> bool:
+    return clause.neural is not None and clause.neural.part[1] > 1
 
 
 @cache

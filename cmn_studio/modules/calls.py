@@ -52,6 +52,8 @@ class _Call:
     rows: dict[_Item, int] = field(default_factory=dict)
     outputs: int | None = None
     """Probabilities per item; None where the output is only passed on."""
+    is_two_valued: bool = False
+    """NeurASP reads only the first of two values' probabilities, so the second may be left out."""
     groups: list[Group] = field(default_factory=list)
     number: int = 0
     first_column: int = 0
@@ -110,6 +112,11 @@ class Weigher:
             if call.outputs:
                 if getattr(type(supply.module), "gives_confidence", False):
                     output, confidences[len(parts)] = _truth_value(output, call)
+                if (
+                    call.is_two_valued
+                    and output.numel() == 2 * size * len(call.rows) * call.outputs
+                ):
+                    output = output.reshape(size * len(call.rows), -1)[:, ::2].contiguous()
                 if (found := output.numel() // (size * len(call.rows))) != call.outputs:
                     fault = f"{found} numbers per item where the clause needs {call.outputs}"
                     raise StudioError(f"{call.module} returned {fault}", call.position)
@@ -140,6 +147,9 @@ class Weigher:
             message = f"{choice.module} is given different numbers of values in two clauses"
             raise StudioError(message, choice.clause.position)
         item.call.outputs = outputs
+        item.call.is_two_valued = choice.clause.origin is not None and choice.size > len(
+            choice.atoms
+        )
         return item
 
     def _item(self, call: Struct, position: Position | None, alias: Alias) -> _Item:

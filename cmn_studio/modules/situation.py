@@ -148,6 +148,11 @@ class Situation:
         for part in pending:
             if part in named:
                 found.append(named[part])
+            elif type(part) is Struct and indicator(part) in self.grounder.base.program.cellwise:
+                # Choice i about the input board is about board(i), where that is shown apart.
+                for arg in part.args:
+                    cell = Struct(indicator(arg)[0], (*arguments(arg), part.args[0]))
+                    pending.append(cell if cell in named else arg)
             elif type(part) is Struct:
                 pending.extend(part.args)
             elif part in self.regions:

@@ -56,7 +56,8 @@ class Project(Asking, Learning):
     def info(self) -> dict[str, int]:
         """Counts. A knowledge file that cannot be read adds none, and is among ``problems``."""
         every = self._knowledge.readable_part({})[0].clauses
-        clauses = (clause for clause in every if not isinstance(clause, Implied))
+        written = (clause for clause in every if clause.is_written)
+        clauses = {c.statement: c for c in written if not isinstance(c, Implied)}.values()
         stated = [c for c in clauses if indicator(c.heads[0]) not in (QUERY, DIRECTIVE, *EVIDENCE)]
         facts = sum(clause.is_fact for clause in stated)
         return {**self.store.counts(), "facts": facts, "rules": len(stated) - facts}

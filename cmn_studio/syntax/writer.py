@@ -40,6 +40,8 @@ def write(term: Term, *, spaced: bool = False) -> str:
 
 
 def write_clause(clause: Clause) -> str:
+    if clause.origin:
+        return clause.origin.text
     weights = clause.weights
     if clause.learnable:
         weights = tuple(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 from importlib import metadata
 from typing import TYPE_CHECKING
@@ -103,6 +104,10 @@ def _view(window: MainWindow) -> Menu:
         panel("tree", "Inference Tree", "Ctrl+3"),
         panel("gradients", "Gradient Flow", "Ctrl+4"),
         panel("suspects", "Suspects", "Ctrl+5"),
+        replace(
+            panel("stable", "Stable Model", "Ctrl+6"),
+            enabled=lambda: window.workbench.stable.is_relevant,
+        ),
         None,
         Command(
             "fit", "Fit to View", lambda: window.workbench.fit(), ("F",), "fit-to-screen-outline"

@@ -133,6 +133,7 @@ class MainWindow(QMainWindow):
             studio.selection.regions_changed,
             studio.selection.concept_changed,
             studio.knowledge.drafts_changed,
+            studio.knowledge.files_changed,
             studio.training.changed,
             studio.picture.changed,
             studio.boxes.changed,

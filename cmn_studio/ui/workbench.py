@@ -99,6 +99,7 @@ class Workbench(QStackedWidget):
         offer_stable = partial(reasons.bar.setTabVisible, reasons.bar.count() - 1)
         offer_stable(False)
         self.stable.relevance_changed.connect(offer_stable)
+        self.stable.relevance_changed.connect(reasons.bar.updateGeometry)  # Qt forgets to.
         right = splitter("right", DOWN, (self.answers, 28), (reasons, 72))
         return splitter("inspect", ACROSS, (left, 17), (centre, 50), (right, 33))
 

@@ -3,3 +3,5 @@
 { win } :- heads.
 
 query(win).
+
+#show heads/0. #show tails/0. #show win/0.

@@ -7,10 +7,12 @@ Networks train on MNIST's training digits. Its test digits are used only to meas
 
 import argparse
 import gzip
+import os
 import random
 import statistics
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -18,10 +20,11 @@ from torch import nn
 
 import cmn_studio as cmn
 from cmn_studio.plugin import resource
+from cmn_studio.syntax.asp.process import grounded
 
 ADDITION_PL = """
 nn(digit_net, [X], D, [0,1,2,3,4,5,6,7,8,9]) :: digit(X, D).
-addition(Sum) :- digit(digits(0), A), digit(digits(1), B), Sum is A + B.
+total(Sum) :- digit(digits(0), A), digit(digits(1), B), Sum is A + B.
 """
 BATCH = 32
 
@@ -53,13 +56,13 @@ class Reader(nn.Module):
         return self.layers(images.reshape(-1, 1, 28, 28)).softmax(-1)
 
 
-def trained_reader(images, labels, count):
-    """On the first ``count`` digits from 1 to 9, for about 60,000 views of a digit."""
+def trained_reader(images, labels, count, steps=1000):
+    """On the first ``count`` digits from 1 to 9."""
     torch.manual_seed(0)
     images, labels = images[labels > 0][:count], labels[labels > 0][:count] - 1
     net = Reader(9)
     optimiser = torch.optim.Adam(net.parameters(), 1e-3)
-    for batch in torch.randint(len(labels), (1000, 64)):
+    for batch in torch.randint(len(labels), (steps, 64)):
         optimiser.zero_grad()
         nn.functional.nll_loss(net(images[batch]).clamp(min=1e-12).log(), labels[batch]).backward()
         optimiser.step()
@@ -101,6 +104,23 @@ def numbers_in(stable_model):
     return [int(atom[-2]) for atom in stable_model.atoms]
 
 
+class Reading(NamedTuple):
+    """The share of digits that the network reads right, and then counts of whole boards."""
+
+    digits: float
+    alone: int
+    constrained: int
+    proved: int
+    seconds: list[float]
+
+    def __str__(self):
+        return (
+            f"{self.digits:.2%} of digits; of {len(self.seconds)} boards {self.alone} alone, "
+            f"{self.constrained} with constraints, {self.proved} proved best; "
+            f"{statistics.median(self.seconds):.3f} s a board, at most {max(self.seconds):.3f} s"
+        )
+
+
 @torch.no_grad()
 def sudoku(net, test, count):
     model = cmn.Model(cmn.Program.from_file(resource("examples", "sudoku.lp")), {"digit": net})
@@ -115,15 +135,11 @@ def sudoku(net, test, count):
         seconds.append(time.perf_counter() - started)
         constrained += numbers_in(best) == cells
         proved += best.proved
-    return (
-        f"{digits / count / 81:.2%} of digits; of {count} boards {alone} alone, {constrained} with "
-        f"constraints, {proved} proved best; {statistics.median(seconds):.3f} s a board, "
-        f"at most {max(seconds):.3f} s"
-    )
+    return Reading(digits / count / 81, alone, constrained, proved, seconds)
 
 
 def by_column(model, pairs, sums):
-    return model("addition(S)", digits=pairs).log_probabilities.gather(1, sums[:, None])
+    return model("total(S)", digits=pairs).log_probabilities.gather(1, sums[:, None])
 
 
 def by_label(template):
@@ -134,10 +150,15 @@ def by_label(template):
     return logs
 
 
+def processor_time():
+    """With that of the process in which clingo grounds."""
+    return sum(os.times()[:4])
+
+
 def addition(read_program, logs, train, test):
     """One pass over 30,000 pairs, with the time that it takes to read and compile the program."""
     torch.manual_seed(0)
-    started, net = time.perf_counter(), Reader(10)
+    started, net = processor_time(), Reader(10)
     model = cmn.Model(read_program(), {"digit_net": net}, "exact")
     optimiser = torch.optim.Adam(model.parameters(), 1e-3)
     pairs, sums = train[0].view(-1, 2, 1, 28, 28), train[1].view(-1, 2).sum(1)
@@ -145,7 +166,7 @@ def addition(read_program, logs, train, test):
         optimiser.zero_grad()
         (-logs(model, *batch).mean()).backward()
         optimiser.step()
-    seconds = time.perf_counter() - started
+    seconds = processor_time() - started
     with torch.no_grad():
         return seconds, float((net(test[0]).argmax(1) == test[1]).float().mean())
 
@@ -165,11 +186,12 @@ def main():
         return cmn.Program.from_text(ADDITION_PL)
 
     def lp():
+        grounded.cache_clear()
         return cmn.Program.from_file(resource("examples", "addition.lp"))
 
     addition(pl, by_column, [part[:64] for part in train], test)  # Loads the kernels.
     for title, pl_logs, lp_logs in (
-        ("a label each", by_label("addition({})"), by_label(":- not addition({}).")),
+        ("a label each", by_label("total({})"), by_label(":- not total({}).")),
         ("one query", by_column, by_column),
     ):
         (pl_time, pl_right) = addition(pl, pl_logs, train, test)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from cmn_studio.errors import Position
-from cmn_studio.logic.clauses import Clause
+from cmn_studio.logic.clauses import Clause, Origin
 from cmn_studio.logic.terms import Indicator, Term
 
 MARK = "$answer_sets"
@@ -20,14 +20,6 @@ class File(NamedTuple):
     name: str
     text: str
     written: str
-
-
-class Origin(NamedTuple):
-    """The statement that a ground rule is an instance of."""
-
-    position: Position
-    text: str
-    bindings: tuple[tuple[str, Term], ...] = ()
 
 
 class Rule(NamedTuple):

@@ -9,8 +9,9 @@ from clingo import Symbol, ast
 from clingo.ast import AST, ASTType
 
 from cmn_studio.errors import BudgetError, Position
+from cmn_studio.logic.clauses import Origin
 from cmn_studio.logic.terms import Term
-from cmn_studio.syntax.asp.ground_program import File, GroundProgram, Origin, Rule
+from cmn_studio.syntax.asp.ground_program import File, GroundProgram, Rule
 from cmn_studio.syntax.asp.marking import ALWAYS, Marker
 from cmn_studio.syntax.asp.parsing import Sources
 from cmn_studio.syntax.asp.reading import head_atom

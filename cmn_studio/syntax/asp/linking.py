@@ -1,6 +1,7 @@
 """Joins the answer-set files of a program with its other clauses."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import PurePath
 
 from cmn_studio.collector import paused_collector
 from cmn_studio.errors import Position, StudioError
@@ -12,7 +13,7 @@ from cmn_studio.syntax.asp.grounding import Job
 from cmn_studio.syntax.asp.process import grounded
 from cmn_studio.syntax.asp.reading import NN
 from cmn_studio.syntax.asp.symbols import to_symbol
-from cmn_studio.syntax.asp.translation import Translation
+from cmn_studio.syntax.asp.translation import NEVER, Translation
 
 
 def linked(files: Sequence[Unlinked], others: list[Clause]) -> list[Clause]:
@@ -41,7 +42,7 @@ def linked(files: Sequence[Unlinked], others: list[Clause]) -> list[Clause]:
 def never(predicate: Indicator, position: Position | None = None) -> Clause:
     """Makes a predicate known that has no true atom."""
     head = compound(predicate[0], [fresh_variable() for _ in range(predicate[1])])
-    return Clause((head,), compound("=", (0, 1)), position=position)
+    return Clause((head,), NEVER, position=position)
 
 
 def _visible(
@@ -51,9 +52,10 @@ def _visible(
     for clause in clauses:
         key = next((key for key in map(indicator, clause.heads) if key in mentions), None)
         if key and not (clause.is_fact and all(map(is_ground, (*clause.heads, *clause.weights)))):
+            where = PurePath(clause.position.file).name if clause.position else "another file"
             raise StudioError(
-                f"{key[0]}/{key[1]} has a rule at {clause.position}, and an answer-set program "
-                "sees only the ground facts of other notations; write that rule here",
+                f"{key[0]}/{key[1]} has a rule in {where}, and an answer-set program sees only "
+                "the ground facts of other notations; write that rule here, or rename one",
                 mentions[key],
             )
         if key or (clause.position and clause.position.file in own):

@@ -12,7 +12,7 @@ from clingo import ast
 from clingo.ast import AST, ASTType
 
 from cmn_studio.errors import StudioError
-from cmn_studio.syntax.asp.ground_program import Origin
+from cmn_studio.logic.clauses import Origin
 from cmn_studio.syntax.asp.parsing import descendants
 from cmn_studio.syntax.asp.reading import NN, head_atom
 

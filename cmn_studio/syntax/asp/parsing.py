@@ -10,7 +10,8 @@ from clingo import MessageCode, ast
 from clingo.ast import AST, ASTType
 
 from cmn_studio.errors import Position, StudioError
-from cmn_studio.syntax.asp.ground_program import File, Origin
+from cmn_studio.logic.clauses import Origin
+from cmn_studio.syntax.asp.ground_program import File
 
 _MESSAGE = re.compile(r"<\w+>:(\d+):(\d+)\S*: error: (.*)")
 _UNSAFE = re.compile(r"<\w+>:(\d+):(\d+)\S*: note: '([^#\n]+)' is unsafe")

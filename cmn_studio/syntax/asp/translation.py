@@ -4,31 +4,32 @@ A rule whose head the random atoms settle stays a rule. A guessed atom holds in 
 component's stable models, and a further random choice picks one of those, each equally likely.
 """
 
-import math
-from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterable, Sequence
-from fractions import Fraction
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from pathlib import PurePath
 
 from cmn_studio.errors import Position
 from cmn_studio.logic import goals
-from cmn_studio.logic.clauses import Clause, Neural
+from cmn_studio.logic.clauses import Clause, Neural, Origin
 from cmn_studio.logic.program import STABLE
-from cmn_studio.logic.terms import Real, Struct, Term, Var, join, make_list
-from cmn_studio.syntax.asp.ground_program import Case, GroundProgram, Network, Origin, Rule
+from cmn_studio.logic.terms import Struct, Term, Var, join, make_list
+from cmn_studio.syntax.asp.ground_program import Case, GroundProgram, Network, Rule
+from cmn_studio.syntax.asp.picks import pick, pick_clauses
 
-_WIDEST_CHOICE = 64
-"""A diagram takes time in the square of a choice's values."""
-_BOUND, _REST, _VALUE = Var("Bound"), Var("Rest"), Var("Value")
+NEVER = Struct("=", (0, 1))
+"""A program may define ``fail``."""
+_LONGEST_SPLICED = 3
+_SUMMANDS_PER_BLOCK = 12
+_BOUND, _FROM, _REST, _VALUE = map(Var, ("Bound", "From", "Rest", "Value"))
 
 
 def _term(name: str, *args: Term) -> Struct:
     return Struct(name, args)
 
 
-def _not(goal: Term) -> Struct:
-    return _term(goals.NOT[0], goal)
+def _not(parts: Sequence[Term]) -> Term:
+    return _term(goals.NOT[0], join(parts, ",")) if parts else NEVER
 
 
 class Translation:
@@ -40,13 +41,9 @@ class Translation:
         self.neural: list[Clause] = []
         self._required: dict[Term, None] = {}
         self._sums: dict[object, int] = {}
-        self._summands = 0
+        self._blocks = 0
         self._guesses: dict[int, Origin | None] = {}
-        self._derived = {*program.facts, *(head for rule in program.rules for head in rule.heads)}
-        self._derived.update(*program.variables)
-        if not program.refusal:
-            self._derived -= program.guessed
-            self._derived.update(*(m for c in program.components for _, own in c for m in own))
+        self._derived, self._spliced = _derived(program), _spliced(program)
         for atom, origin in program.facts.items():
             if origin:
                 self._add(program.terms[atom], [], origin)
@@ -68,25 +65,32 @@ class Translation:
         origin: Origin | None = None,
         neural: Neural | None = None,
     ) -> None:
-        position = origin.position if origin else None
-        self.clauses.append(
-            Clause((head,), join(body, ",") if body else None, (), neural, position)
-        )
+        goal, position = join(body, ",") if body else None, origin.position if origin else None
+        self.clauses.append(Clause((head,), goal, (), neural, position, origin=origin))
 
     def _atom(self, atom: int) -> Term:
         term = self._program.terms.get(atom)
         return _term("$part", atom) if term is None else term
 
     def _goals(self, literals: Iterable[int]) -> list[Term]:
-        """An atom that nothing derives has no clause, and may have no predicate."""
-        return [
-            _not(self._atom(-each)) if each < 0 else self._positive(each)
-            for each in literals
-            if each > 0 or -each in self._derived
-        ]
+        found: list[Term] = []
+        for literal in literals:
+            if (atom := abs(literal)) not in self._derived:
+                found += [NEVER] * (literal > 0)  # It has no clause, and may have no predicate.
+                continue
+            rule = self._spliced.get(atom)
+            parts = self._body(rule) if rule else [self._atom(atom)]
+            found += parts if literal > 0 else [_not(parts)]
+        return found
 
-    def _positive(self, atom: int) -> Term:
-        return self._atom(atom) if atom in self._derived else _term("=", 0, 1)
+    def _body(self, rule: Rule) -> list[Term]:
+        if rule.weights is None:
+            return self._goals(rule.body)
+        if rule.bound <= 0:
+            return []
+        if (key := (rule.body, rule.weights, rule.origin)) not in self._sums:
+            self._sums[key] = self._add_sum(rule.body, rule.weights, rule.origin)
+        return [_term("$at_least", rule.bound, self._sums[key], 0) if rule.body else NEVER]
 
     def _add_network(self, network: Network) -> None:
         module, inputs, values, rows, origin = network
@@ -94,7 +98,7 @@ class Translation:
             part = index, len(rows)
             if len(values) == 2:  # As in NeurASP, the network gives only the first's probability.
                 first, second = map(self._atom, row)
-                self._add(second, [_not(first)], origin)
+                self.clauses.append(Clause((second,), _not([first]), position=origin.position))
                 self._add(first, [], origin, Neural(module, inputs, part=part))
             else:
                 neural = Neural(module, inputs, _VALUE, make_list(values), part)
@@ -102,92 +106,79 @@ class Translation:
             self.neural.append(self.clauses[-1])
 
     def _add_rule(self, rule: Rule) -> None:
-        guessed = self._program.guessed
-        for head in guessed.intersection(rule.heads):
-            self._guesses.setdefault(head, rule.origin)
-        if rule.is_choice or len(rule.heads) > 1 or guessed.intersection(rule.heads):
-            return
-        body = self._goals(rule.body) if rule.weights is None else [self._sum(rule)]
-        if rule.heads:
-            self._add(self._atom(rule.heads[0]), body, rule.origin)
-            return
-        at = rule.origin.position if rule.origin else None
-        broken = _term("$broken", f"{PurePath(at.file).name}:{at.line}" if at else "a and -a")
-        self._add(broken, body, rule.origin)
-        self._required[_not(broken)] = None
+        if guessed := self._program.guessed.intersection(rule.heads):
+            for head in guessed:
+                self._guesses.setdefault(head, rule.origin)
+        elif not rule.heads:
+            at = rule.origin.position if rule.origin else None
+            broken = _term("$broken", f"{PurePath(at.file).name}:{at.line}" if at else "a, -a")
+            self._add(broken, self._body(rule), rule.origin)
+            self._required[_not([broken])] = None
+        elif rule.heads[0] not in self._spliced:
+            self._add(self._atom(rule.heads[0]), self._body(rule), rule.origin)
 
-    def _sum(self, rule: Rule) -> Term:
-        """``$at_least(Bound, N)``: summand N and the later ones of its sum reach the bound."""
-        weights = rule.weights or ()
-        if not self._sums:
-            self._add(_term("$at_least", _BOUND, Var("_")), [_term("=<", _BOUND, 0)])
-        if (first := self._sums.get((rule.body, weights))) is None:
-            first = self._sums[rule.body, weights] = self._summands
-            self._summands += len(weights) + 1
-            totals = list(accumulate(reversed(weights)))[::-1]
-            for number, summand in enumerate(zip(rule.body, weights, totals, strict=True), first):
-                self._add_summand(number, *summand, rule.origin)
-        return _term("$at_least", rule.bound, first)
+    def _add_sum(
+        self, literals: Sequence[int], weights: Sequence[int], origin: Origin | None
+    ) -> int:
+        """Defines ``$at_least(Bound, Block, From)``, about the summands from that place on.
 
-    def _add_summand(
-        self, number: int, literal: int, weight: int, total: int, origin: Origin | None
-    ) -> None:
-        head = _term("$at_least", _BOUND, number)
-        reachable = [_term(">", _BOUND, 0), _term("=<", _BOUND, total)]
-        rest = _term("is", _REST, _term("max", 0, _term("-", _BOUND, weight)))
-        counted = [*self._goals([literal]), rest, _term("$at_least", _REST, number + 1)]
-        self._add(head, [*reachable, *counted], origin)
-        self._add(head, [*reachable, _term("$at_least", _BOUND, number + 1)], origin)
+        A proof goes from one true summand straight to the next, so that a tree stays shallow.
+        Doing so only within a block keeps the work linear. Returns the first block.
+        """
+        first, totals = self._blocks, list(accumulate(reversed(weights)))[::-1]
+        self._blocks += len(weights) // _SUMMANDS_PER_BLOCK + 1
+        for number, (literal, weight, total) in enumerate(
+            zip(literals, weights, totals, strict=True)
+        ):
+            block, place = divmod(first * _SUMMANDS_PER_BLOCK + number, _SUMMANDS_PER_BLOCK)
+            head, holds = _term("$at_least", _BOUND, block, _FROM), self._goals([literal])
+            ahead, reachable = _term("=<", _FROM, place), _term("=<", _BOUND, total)
+            self._add(head, [ahead, _term("=<", _BOUND, weight), *holds], origin)
+            if total > weight:
+                rest = _term("is", _REST, _term("-", _BOUND, weight)), _term(">", _REST, 0)
+                later = _term("$at_least", _REST, block, place + 1)
+                self._add(head, [ahead, reachable, *rest, *holds, later], origin)
+            if number and not place:
+                before = _term("$at_least", _BOUND, block - 1, _FROM)
+                self._add(before, [reachable, _term("$at_least", _BOUND, block, 0)], origin)
+        return first
 
     def _add_component(self, component: int, cases: Sequence[Case]) -> None:
-        self._add_picks(component, {len(case.models) for case in cases} - {1})
+        self.clauses += pick_clauses(component, {len(case.models) for case in cases} - {1})
         solved, models = _term("$has_model", component), 0
-        self._required[solved if cases else _term("=", 0, 1)] = None
+        self._required[solved if cases else NEVER] = None
         for number, (condition, own) in enumerate(cases):
             self._add(case := _term("$case", component, number), self._goals(condition))
             self._add(solved, [case])
             for place, atoms in enumerate(own):
                 model = _term("$model", component, models := models + 1)
-                pick = _term("$pick", component, len(own), place)
-                self._add(model, [case, pick] if len(own) > 1 else [case])
+                self._add(model, [case, pick(component, len(own), place)] if own[1:2] else [case])
                 for atom in atoms:
                     self._add(self._atom(atom), [model], self._guesses[atom])
-
-    def _add_picks(self, component: int, counts: set[int]) -> None:
-        """``$pick(C, K, I)`` holds with probability 1/K, for one I of each K.
-
-        One point on a line decides for every K, since a choice for each would multiply a diagram.
-        """
-        cuts = sorted({Fraction(place, count) for count in counts for place in range(count + 1)})
-        shares = self._add_shares(component, [high - low for low, high in pairwise(cuts)])
-        for count in sorted(counts):
-            ends = [bisect_left(cuts, Fraction(place, count)) for place in range(count + 1)]
-            for place, (low, high) in enumerate(pairwise(ends)):
-                for share in shares[low:high]:
-                    self._add(_term("$pick", component, count, place), share)
-
-    def _add_shares(self, component: int, widths: Sequence[Fraction]) -> list[list[Term]]:
-        """For each width, goals that hold with that probability. They exclude one another."""
-        if len(widths) <= _WIDEST_CHOICE:
-            return [[share] for share in self._add_choice(widths, component, 0)]
-        size = math.isqrt(len(widths))
-        blocks = [widths[start : start + size] for start in range(0, len(widths), size)]
-        coarse = self._add_choice([sum(block, Fraction()) for block in blocks], component, 0)
-        return [
-            [coarse[number], fine]
-            for number, block in enumerate(blocks)
-            for fine in self._add_choice(block, component, number + 1)
-        ]
-
-    def _add_choice(self, widths: Sequence[Fraction], component: int, block: int) -> list[Term]:
-        heads: list[Term] = [_term("$share", component, block, n) for n in range(len(widths))]
-        if heads:
-            total = sum(widths)
-            self.clauses.append(Clause(tuple(heads), None, tuple(Real(w / total) for w in widths)))
-        return heads
 
     def _add_refusal(self, message: str, position: Position) -> None:
         """Only a query fails, so that the most probable model can still be asked for."""
         self._required = {(refusal := Struct("$refuse", (message,), position)): None}
         for atom, origin in self._guesses.items():
             self._add(self._atom(atom), [refusal], origin)
+
+
+def _derived(program: GroundProgram) -> set[int]:
+    """The atoms that get a clause."""
+    atoms = {*program.facts, *(head for rule in program.rules for head in rule.heads)}
+    if not program.refusal:
+        atoms -= program.guessed
+    models = (model for cases in program.components for case in cases for model in case.models)
+    return atoms.union(*program.variables, *models)
+
+
+def _spliced(program: GroundProgram) -> dict[int, Rule]:
+    """The nameless atoms that only abbreviate a short body, which reads better in their place."""
+    counts = Counter(head for rule in program.rules for head in rule.heads)
+    return {
+        head: rule
+        for rule in program.rules
+        for head in rule.heads
+        if counts[head] == 1 and head not in program.terms and head not in program.guessed
+        if rule.weights is not None or len(rule.body) <= _LONGEST_SPLICED
+    }

@@ -7,8 +7,9 @@ import clingo
 from clingo import Symbol
 
 from cmn_studio.errors import StudioError
+from cmn_studio.logic.clauses import Origin
 from cmn_studio.logic.terms import Term
-from cmn_studio.syntax.asp.ground_program import GroundProgram, Network, Origin, Rule
+from cmn_studio.syntax.asp.ground_program import GroundProgram, Network, Rule
 from cmn_studio.syntax.asp.marking import ALWAYS, Kind, Mark
 from cmn_studio.syntax.asp.symbols import to_term
 

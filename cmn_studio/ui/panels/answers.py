@@ -122,7 +122,7 @@ def _rows(result: Result) -> list[Row]:
     rows = [_row(option) for option in result.options]
     if (rest := result.inapplicable) >= LEAST_REMAINDER:
         figure = ("" if _is_exact(result) else "≈ ") + wording.probability(rest)
-        tip = "The chance that a unique(…) goal does not find exactly one object"
+        tip = "The chance that a unique(…) goal finds no single object, or of no stable model"
         place = sum(option.probability >= rest for option in result.options)
         rows.insert(
             place, Row(None, "does not apply", figure=figure, tip=tip, bar=(rest, rest, rest))

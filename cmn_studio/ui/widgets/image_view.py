@@ -25,6 +25,8 @@ from cmn_studio.ui.style.heat import Map, heat, paint_heat
 MARGIN = 8
 ZOOM_RANGE = (0.5, 40.0)
 LEAST_PRINTED = 0.005
+GRID = 48
+"""Among more boxes than this, a tag that is wider than its box shrinks to the belief."""
 CROWD = 12
 """Among more boxes than this, a tag without attention gives way to the others."""
 TEXT_WEIGHT = 10
@@ -190,13 +192,21 @@ class ImageView(QWidget):
         text, colour = self._tag_text(name), faded(self.attention.get(name, 0))
         metrics, place = painter.fontMetrics(), self.place_of(name)
         width, height = metrics.horizontalAdvance(text) + 8, metrics.height()
+        is_minor = name not in self._selected and self.attention.get(name, 0) < LEAST_PRINTED
+        if is_minor and len(boxes) > GRID and width > place.width():
+            corner = place.adjusted(0, -1, -1, 0)
+            painter.setPen(QColor(theme.current().accent))
+            belief = metrics.elidedText(
+                self.beliefs.get(name, ""), Qt.TextElideMode.ElideRight, int(place.width())
+            )
+            painter.drawText(corner, Qt.AlignmentFlag.AlignRight, belief)
+            return QRectF()
         corners = [
             QRectF(x, y, width, height)
             for y in (place.top() - height, place.bottom(), place.top())
             for x in (place.left() - 0.75, place.right() + 0.75 - width)
         ]
         tag = min(corners, key=lambda corner: self._hidden_by(corner, taken, boxes))
-        is_minor = name not in self._selected and self.attention.get(name, 0) < LEAST_PRINTED
         if is_minor and len(boxes) > CROWD and _overlap(tag, taken):
             return QRectF()
         painter.fillRect(tag, colour)

@@ -8,7 +8,8 @@ from cmn_studio.errors import StudioError
 from cmn_studio.logic import goals
 from cmn_studio.logic.terms import Term, arguments
 from cmn_studio.logic.vocabulary import Argument
-from cmn_studio.syntax.problog import read_query, read_term
+from cmn_studio.syntax.notations import read_query
+from cmn_studio.syntax.problog import read_term
 from cmn_studio.ui.canvas.model.graph import Graph, Kind, Link, Node, NodeId
 
 ARITHMETIC = ("<", ">", "=<", ">=", "=:=", "=\\=")
