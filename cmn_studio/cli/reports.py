@@ -68,9 +68,15 @@ def step_lines(steps: Sequence[Step]) -> Iterator[str]:
         yield "\nAttention"
     width = max((len(step.caption) for step in steps), default=0)
     for step in steps:
-        ranked = sorted(step.attention.items(), key=lambda item: -item[1])
-        regions = "  ".join(f"{name} {p:.2f}" for name, p in ranked if p >= _ATTENDED)
-        yield f"  {step.caption:<{width}}  {step.variable}: {regions or 'nothing'}"
+        yield f"  {step.caption:<{width}}  {step.variable}: {_attended(step)}"
+
+
+def _attended(step: Step) -> str:
+    if cells := [value for row in step.map or () for value in row]:
+        share = sum(value > 0.5 for value in cells) / len(cells)
+        return f"a map, at most {max(cells):.2f}, above 0.5 on {share:.1%} of the image"
+    ranked = sorted(step.attention.items(), key=lambda item: -item[1])
+    return "  ".join(f"{name} {p:.2f}" for name, p in ranked if p >= _ATTENDED) or "nothing"
 
 
 def tree_lines(tree: Tree) -> Iterator[str]:

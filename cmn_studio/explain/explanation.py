@@ -62,7 +62,7 @@ def explain(
     return Explanation(
         result,
         answer,
-        map_steps(situation, root) or views,
+        map_steps(situation, ranking, root) or views,
         outline.tree(chance.__getitem__, method),
     )
 

@@ -11,6 +11,7 @@ from cmn_studio.engine.graph import Atom, Choice, Leaf, Node, breadth_first, chi
 from cmn_studio.engine.inference import EXACT, PRODUCT, Inference
 from cmn_studio.engine.questions import Posed
 from cmn_studio.engine.semantics import Budget
+from cmn_studio.explain.tensors import shortened
 from cmn_studio.explain.views import (
     FactGradient,
     GradientFlow,
@@ -134,7 +135,7 @@ def _fact(situation: Situation, belief: Belief) -> FactGradient:
         value = max(range(len(choice.atoms)), key=gains.__getitem__)
         slope = belief.pull[value]
     atom = choice.atoms[value]
-    term, regions = write(atom, spaced=True), situation.regions_in(atom)
+    term, regions = write(shortened(atom), spaced=True), situation.regions_in(atom)
     return FactGradient(term, belief.prior[value], -slope, owner(choice), regions)
 
 
@@ -143,7 +144,8 @@ def _suspect(situation: Situation, belief: Belief) -> Suspect:
     value = max(range(len(belief.choice.atoms)), key=belief.prior.__getitem__)
     atom = belief.choice.atoms[value]
     before, after = belief.prior[value], belief.posterior[value]
-    return Suspect(write(atom), before, after, owner(belief.choice), situation.regions_in(atom))
+    term = write(shortened(atom))
+    return Suspect(term, before, after, owner(belief.choice), situation.regions_in(atom))
 
 
 def _is_rule(clause: Clause) -> bool:

@@ -11,8 +11,8 @@ from torch.nn import functional
 
 from cmn_studio.engine.graph import Atom, Count, Leaf, Node, breadth_first, choices_in
 from cmn_studio.explain.attention import MAX_STEPS
-from cmn_studio.explain.proofs import ProofRanking, ranking_of
-from cmn_studio.explain.tensors import module_of, tensors_in, values_of
+from cmn_studio.explain.proofs import ProofRanking
+from cmn_studio.explain.tensors import module_of, shortened, tensors_in, values_of
 from cmn_studio.explain.views import Step
 from cmn_studio.logic import goals
 from cmn_studio.logic.terms import (
@@ -35,11 +35,10 @@ class _Origin(NamedTuple):
     caption: str
 
 
-def map_steps(situation: Situation, root: Atom) -> tuple[Step, ...]:
+def map_steps(situation: Situation, ranking: ProofRanking, root: Atom) -> tuple[Step, ...]:
     """A step for each map in the root's strongest proof; none where modules pass no maps."""
     if not (situation.sees_pixels and _passes_tensors(root)):
         return ()
-    ranking = ranking_of(situation, root)
     origins = _origins(ranking, root, situation.grounder.base.program.predicates)
     names = {v: k.name for proof in ranking.best(root, 1) for k, v in proof.bindings.items()}
     values = zip(origins, values_of(situation, list(origins)), strict=True)
@@ -70,7 +69,7 @@ def _origins(
         calls = list(goals.calls(proof.clause.body or "true", defined))
         written = {substitute(goal, proof.bindings): goal for goal in reversed(calls)}
         for premise in proof.premises:
-            goal = write(_as_written(premise, written), spaced=True)
+            goal = write(shortened(_as_written(premise, written)), spaced=True)
             for node in _premises_first(ranking, premise, seen):
                 for tensor in filter(is_ground, tensors_in(_terms(node))):
                     found.setdefault(tensor, _Origin(goal, _caption(tensor, node)))

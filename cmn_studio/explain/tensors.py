@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from cmn_studio.engine.graph import MODULE_CALL, Choice, module_call
 from cmn_studio.logic.clauses import Clause
-from cmn_studio.logic.terms import Struct, Term, arguments, indicator
+from cmn_studio.logic.terms import Struct, Term, Var, arguments, indicator, make_list, split_list
 from cmn_studio.modules.situation import Situation
 
 
@@ -18,6 +18,18 @@ def is_tensor(term: Term) -> bool:
 
 def module_of(tensor: Term) -> str:
     return str(arguments(tensor)[0])
+
+
+def shortened(term: Term) -> Term:
+    """For display: ``<red>`` stands for an output of the module ``red``, whatever it was given."""
+    if type(term) is not Struct or not tensors_in([term]):
+        return term
+    if is_tensor(term):
+        return Var(f"<{module_of(term)}>")
+    items, tail = split_list(term)
+    if items:
+        return make_list(map(shortened, items), shortened(tail))
+    return Struct(term.name, tuple(map(shortened, term.args)))
 
 
 def tensors_in(terms: Iterable[Term]) -> list[Term]:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from cmn_studio.engine.graph import Atom, Count, Leaf, Node
 from cmn_studio.engine.links import LinkRule, is_partial
 from cmn_studio.explain.proofs import FlatProof, ProofRanking
+from cmn_studio.explain.tensors import shortened
 from cmn_studio.explain.views import NodeKind, Proof, Tree, TreeNode
 from cmn_studio.logic import goals
 from cmn_studio.logic.clauses import Clause
@@ -58,7 +59,7 @@ class TreeOutline:
         return Tree(self._root, nodes, method)
 
     def _view(self, term: Term, node: Atom | Count, limit: int, *, is_root: bool) -> TreeNode:
-        text = _MADE_NAME.sub(r"\1", write(term, spaced=True))
+        text = _MADE_NAME.sub(r"\1", write(shortened(term), spaced=True))
         regions = self._situation.regions_in(term)
         if isinstance(node, Count):
             negated = goals.connective(node.goal) == goals.NOT or goals.meta_call(node.goal)
@@ -86,7 +87,7 @@ class TreeOutline:
     def _proof(self, proof: FlatProof) -> Proof:
         clause = proof.clause
         named = {
-            variable.name: write(value, spaced=True)
+            variable.name: write(shortened(value), spaced=True)
             for variable, value in proof.bindings.items()
             if variable.name != "_" and type(value) is not Var
         }

@@ -11,6 +11,7 @@ from PIL import Image
 
 import cmn_studio as cmn
 from cmn_demo.scenes import IMAGES, true_scene
+from cmn_studio.cli.reports import step_lines
 from cmn_tbd import TEMPLATE
 from cmn_tbd.answers import Count, Exist
 from cmn_tbd.stem import CENTRE, CHANNELS, Stem
@@ -92,7 +93,9 @@ def test_left_is_answered_by_the_right_module(project):
     assert why.answer == str(len(left))
     assert [step.caption for step in why.steps] == ["scene", "cube", "relate left"]
     assert [attended(step) for step in why.steps] == [SOLIDS, [SOLIDS[cube]], left]
-    assert any(node.term.startswith("relation(right, ") for node in why.tree.nodes.values())
+    terms = {node.term for node in why.tree.nodes.values()}
+    assert {"relation(right, <right>)", "relate(<cube>, left, <relate>)"} <= terms
+    assert "cube         _B: a map, at most 1.00" in "".join(step_lines(why.steps))
     assert modules_reached(project, query, "2") == {"cube", "right"}
 
 
