@@ -139,7 +139,9 @@ def test_corrected_answers_train_the_module_behind_them(tmp_path):
         assert {image: project.ask(query, image)[0].best for image in truths} != truths
         for image, truth in truths.items():
             project.correct(query, image, truth)
-        project.keep(project.fine_tune())
+        run = project.fine_tune()
+        assert run.modules == ("cyan",)
+        project.keep(run)
         assert {image: project.ask(query, image)[0].best for image in truths} == truths
 
 
