@@ -4,10 +4,12 @@ import difflib
 import re
 from collections.abc import Iterator
 
+from cmn_studio.engine.queries import ground
 from cmn_studio.logic import goals
 from cmn_studio.logic.builtins import BUILT_IN
 from cmn_studio.logic.program import library
 from cmn_studio.logic.terms import Struct, Term, arguments, indicator, is_ground, split_list
+from cmn_studio.logic.vocabulary import MAX_LISTED_VALUES, vocabulary
 from cmn_studio.modules.situation import Situation
 from cmn_studio.syntax.writer import write
 
@@ -17,12 +19,9 @@ REGION_NAME = re.compile(r"o[0-9]+")
 def unknown_names(situation: Situation, query: Term) -> list[str]:
     absent = sorted(regions_named(query) - set(situation.regions)) if situation.image else []
     faults = [no_region(name, situation) for name in absent]
-    faults += _misspelt_predicates(situation, query)
-    return list(
-        dict.fromkeys(
-            [*faults, *_unknown_values(situation, query), *_broken_words(situation, query)]
-        )
-    )
+    for check in (_misspelt_predicates, _unknown_values, _broken_words, _unknown_concepts):
+        faults += check(situation, query)
+    return list(dict.fromkeys(faults))
 
 
 def regions_named(term: Term) -> set[str]:
@@ -79,3 +78,19 @@ def _broken_words(situation: Situation, query: Term) -> Iterator[str]:
             for place, given in zip(arguments(clause.heads[0]), arguments(goal), strict=False):
                 if place in words and type(given) is Struct:
                     yield f"{write(given)} is not one word; put it in quotes: '{write(given)}'"
+
+
+def _unknown_concepts(situation: Situation, query: Term) -> Iterator[str]:
+    """Where names choose the modules that pass tensors, a misspelt one leaves no proof at all."""
+    program = situation.grounder.base.program
+    if all(clause.is_random for clause in program.module_clauses):
+        return
+    if ground(situation.grounder, query, []).answers[0].derivations:
+        return
+    known = {(p.name, len(p.arguments)): p.arguments for p in vocabulary(program)}
+    for goal in goals.calls(query, program.predicates):
+        for place, given in zip(known.get(indicator(goal), ()), arguments(goal), strict=False):
+            is_listed = place.kind == "name" and len(place.values) < MAX_LISTED_VALUES
+            if is_listed and isinstance(given, str) and given not in place.values:
+                hint = suggestion(given, [str(value) for value in place.values])
+                yield f"{indicator(goal)[0]} has no value {write(given)}; {hint}"

@@ -99,6 +99,19 @@ def test_left_is_answered_by_the_right_module(project):
     assert modules_reached(project, query, "2") == {"cube", "right"}
 
 
+@pytest.mark.parametrize(
+    ("goals", "meant"),
+    [
+        ("attend(_A, cilinder, _B), exist(_B)", "cylinder"),
+        ("relate(_A, lefft, _B), count(_B, N)", "left"),
+        ("query(_A, colour, C)", "color"),
+    ],
+)
+def test_a_misspelt_concept_is_pointed_out(project, goals, meant):
+    (hint,) = project.ask(f"scene(_A), {goals}", IMAGE)[0].hints
+    assert hint.endswith(f"did you mean {meant}?")
+
+
 def test_counts_are_those_of_enumerated_worlds():
     features, attention = torch.zeros(1, CHANNELS, 4, 4), torch.ones(1, 1, 4, 4)
     attention[0, 0, 0, :3] = torch.tensor([0.2, 0.55, 0.9])
