@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 
 from cmn_studio.errors import StudioError, UnlearntWord, UsersFault
-from cmn_studio.progress import Progress, report, track
+from cmn_studio.progress import Cancelled, Progress, report, track
 
 if TYPE_CHECKING:
     import torch
@@ -154,7 +154,7 @@ def load_template(name: str) -> Template:
     if name == LIVE:
         return Template("A model and a data set from a script", read_sample=_without_script)
     for entry in metadata.entry_points(group=TEMPLATES, name=name):
-        with _blaming(entry):
+        with blaming(f"the plug-in {entry.name} ({entry.value})"):
             if not isinstance(template := entry.load(), Template):
                 raise TypeError(f"a Template was expected, not {type(template).__name__}")
             return template
@@ -169,7 +169,7 @@ def module_names() -> list[str]:
 def load_module(name: str) -> torch.nn.Module | None:
     """A new module from the plug-in of that name, if there is one."""
     for entry in metadata.entry_points(group=MODULES, name=name):
-        with _blaming(entry):
+        with blaming(f"the plug-in {entry.name} ({entry.value})"):
             module: torch.nn.Module = entry.load()()
             if not hasattr(module, "state_dict"):
                 raise TypeError(f"a torch.nn.Module was expected, not {type(module).__name__}")
@@ -178,11 +178,14 @@ def load_module(name: str) -> torch.nn.Module | None:
 
 
 @contextmanager
-def _blaming(entry: metadata.EntryPoint) -> Iterator[None]:
+def blaming(source: str) -> Iterator[None]:
+    """Turns an exception in a plug-in into a message that names it."""
     try:
         yield
+    except (StudioError, Cancelled):
+        raise
     except (Exception, SystemExit) as error:
-        raise UsersFault(f"the plug-in {entry.name} ({entry.value})", error) from error
+        raise UsersFault(source, error) from error
 
 
 def resource(*parts: str) -> Path:

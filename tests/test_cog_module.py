@@ -1,5 +1,6 @@
 import copy
 import json
+import sys
 
 import pytest
 import torch
@@ -78,7 +79,9 @@ def test_modules_without_a_concept_of_their_own_are_refused(modules, message):
 
 @pytest.fixture
 def _installed(tmp_path, monkeypatch):
-    (tmp_path / "sound_plugin.py").write_text("import torch\nmake = torch.nn.Sigmoid\n")
+    (tmp_path / "sound_plugin.py").write_text(
+        "import torch\nprint('loaded')\nmake = torch.nn.Sigmoid\n"
+    )
     (tmp_path / "broken_plugin.py").write_text("raise OSError('no weights here')\n")
     (info := tmp_path / "strangers-1.dist-info").mkdir()
     (info / "METADATA").write_text("Name: strangers\nVersion: 1\n")
@@ -97,6 +100,8 @@ def test_a_failing_plugin_is_reported_and_the_rest_work(tmp_path, capsys):
         cmn.Model(cmn.Program.from_text("nn(bad_net, [X]) :: wet(X)."))
     with pytest.raises(cmn.StudioError, match=r"plug-in bad .* no weights here"):
         cmn.Project.create(tmp_path / "p", "bad")
+    del sys.modules["sound_plugin"]
+    capsys.readouterr()
     with pytest.raises(SystemExit) as ending:
         run(["plugins", "--json"])
     found = {each["name"]: each for each in json.loads(capsys.readouterr().out)["plugins"]}
@@ -104,3 +109,16 @@ def test_a_failing_plugin_is_reported_and_the_rest_work(tmp_path, capsys):
     assert {name for name, each in found.items() if each["error"]} == {"bad", "bad_net"}
     assert "broken_plugin.py" in found["bad"]["traceback"]
     assert found["squash"]["summary"] == "Sigmoid"
+
+
+def test_another_bases_arguments_and_a_part_called_execute_are_left_alone():
+    class Base(nn.Module):
+        def __init__(self, mode="slow"):
+            super().__init__()
+            self.mode, self.execute = mode, nn.ReLU()
+
+    class Net(cmn.CogModule, Base):
+        pass
+
+    net = copy.deepcopy(Net("fast"))
+    assert (net.mode, net.attached_to(), net.execute(-torch.ones(1)).item()) == ("fast", "net", 0)

@@ -22,7 +22,7 @@ from cmn_studio.cli import (
     reasoning,
     stable_models,
 )
-from cmn_studio.cli.output import progress_bars
+from cmn_studio.cli.output import progress_bars, with_own_output
 from cmn_studio.collector import rare_collections
 from cmn_studio.errors import StudioError
 
@@ -72,7 +72,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for _name, _function in COMMANDS.items():
-    app.command(_name)(_function)
+    app.command(_name)(with_own_output(_function))
 
 
 def _with_command(arguments: list[str]) -> list[str]:

@@ -2,10 +2,11 @@
 
 import json
 import sys
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
-from functools import cache
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, redirect_stdout
+from contextvars import ContextVar
+from functools import cache, wraps
+from typing import TYPE_CHECKING, TextIO
 
 from cmn_studio.errors import Position
 from cmn_studio.progress import Progress, Watcher, watched_by
@@ -14,11 +15,30 @@ if TYPE_CHECKING:
     import rich.progress
 
 _live = ExitStack()
+_results: ContextVar[TextIO | None] = ContextVar("results", default=None)
+
+
+def with_own_output(command: Callable[..., None]) -> Callable[..., None]:
+    """Whatever a plug-in prints goes to standard error, so that it cannot spoil the results."""
+
+    @wraps(command)
+    def guarded(*args: object, **kwargs: object) -> None:
+        token = _results.set(sys.stdout)
+        try:
+            with redirect_stdout(sys.stderr):
+                command(*args, **kwargs)
+        finally:
+            _results.reset(token)
+
+    return guarded
 
 
 def emit(as_json: bool, data: Mapping[str, object], lines: Iterable[str]) -> None:
     _close_bar()
-    print(json.dumps(data, allow_nan=False, default=_fields) if as_json else "\n".join(lines))
+    print(
+        json.dumps(data, allow_nan=False, default=_fields) if as_json else "\n".join(lines),
+        file=_results.get(),
+    )
 
 
 def note(text: str) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+import cmn_studio as cmn
 from cmn_studio import plugin
 from cmn_studio.cli.options import Json
 from cmn_studio.cli.output import emit
@@ -20,7 +21,11 @@ def plugins(as_json: Json = False) -> None:
 
 
 def _summary(name: str) -> str:
-    return plugin.load_template(name).summary
+    template = plugin.load_template(name)
+    with plugin.blaming(f"the template {name}"):
+        cmn.Program.from_file(*template.knowledge)
+        template.load_modules()
+    return template.summary
 
 
 def _class(name: str) -> str:

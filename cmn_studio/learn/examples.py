@@ -32,7 +32,7 @@ from cmn_studio.errors import UnlearntWord
 from cmn_studio.logic.clauses import Clause, Neural
 from cmn_studio.logic.terms import Term, indicator, variables
 from cmn_studio.modules.calls import Alias, Weigher
-from cmn_studio.modules.situation import Labelling, Situation
+from cmn_studio.modules.situation import Labelling, Situation, as_one_sample
 
 TRAINING_BUDGET = Budget(1 << 15, 4)
 _FLOOR = 1e-30
@@ -171,12 +171,16 @@ class Batch:
         evidence = []
         row = root = 0
         examples = sorted(examples, key=lambda example: bool(example.inference.tape))
-        for number, example in enumerate(examples):
+        for example in examples:
             situation, inference = example.situation, example.inference
             self.choices += inference.choices
-            aliases += [situation.layout.alias(row, number)] * len(inference.choices)
+            places, own = {}, situation.layout.own
             for name, tensor in situation.inputs.items():
-                inputs[name].append(tensor)
+                # Only tensors of one shape can be joined.
+                key = f"{name} {list(tensor.shape[1:])} {tensor.dtype}" if name in own else name
+                places[name] = key, len(inputs[key])
+                inputs[key].append(tensor)
+            aliases += [situation.layout.alias(row, places)] * len(inference.choices)
             row += len(situation.regions)
             count = len(inference.roots)
             roots += range(root, root + count)
@@ -190,12 +194,12 @@ class Batch:
         widths = [each.inference.width for each in examples]
         self._widths = [sum(widths[: len(circuits)]), sum(widths[len(circuits) :])]
         self._weigher = Weigher(self.choices, aliases)
-        self._inputs = {k: torch.cat(v)[None].to(self.device) for k, v in inputs.items()}
+        self._inputs = {k: torch.cat(v).to(self.device) for k, v in inputs.items()}
         self._roots, self._evidence = torch.tensor(roots), torch.tensor(evidence)
         self.is_answer = torch.tensor([example.is_answer for example in self.examples])
 
     def feed(self, modules: Mapping[str, nn.Module]) -> Feed:
-        feed = self._weigher(modules, self._inputs, self.device)
+        feed = self._weigher(modules, as_one_sample(self._inputs), self.device)
         return feed.replacing(feed.weights() + _FLOOR)
 
     def log_likelihoods(self, feed: Feed) -> Tensor:

@@ -1,6 +1,5 @@
 """Fine-tunes modules by gradient descent through the reasoner."""
 
-import copy
 import math
 import random
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,6 +11,7 @@ from torch import Tensor, nn
 from cmn_studio.errors import StudioError
 from cmn_studio.learn.curves import CurvePoint
 from cmn_studio.learn.examples import Batch, Example
+from cmn_studio.modules.copies import copies_of
 from cmn_studio.progress import Progress, report, track
 
 BATCH_EXAMPLES = 64
@@ -64,15 +64,18 @@ def fine_tune(
     steps: int | None = None,
 ) -> dict[str, nn.Module]:
     """Copies of all modules, in which the chosen ones are trained."""
-    tuned = copy.deepcopy(dict(modules))
+    tuned = copies_of(modules)
     with torch.no_grad():
         # A module may make a word's parameters when it first meets the word.
         for batch in (batch for part in curriculum for batch in part):
             batch.feed(tuned)
-    for name in tuned.keys() - set(chosen):
-        tuned[name].requires_grad_(False)
     own = {name: [p for p in tuned[name].parameters() if p.requires_grad] for name in chosen}
     anchors = {parameter: parameter.detach().clone() for some in own.values() for parameter in some}
+    # By parameter, since a chosen module may share some with one that is not.
+    for parameter in (p for module in tuned.values() for p in module.parameters()):
+        parameter.requires_grad_(parameter in anchors)
+    if not anchors:
+        raise StudioError(f"the examples reach no weight of {', '.join(chosen)}")
     steps = steps or max(LEAST_STEPS, LEAST_EPOCHS * max(map(len, curriculum)))
     optimiser = torch.optim.Adam(anchors, LEARNING_RATE)
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, steps)
@@ -89,7 +92,9 @@ def fine_tune(
         (anchor * drift - fit.sum()).backward()
         optimiser.step()
         schedule.step()
-        point = _curve_point(step, batches[0], logs[0].detach(), own)
+        taught = bool(curriculum.corrections) + bool(curriculum.imported)
+        is_answer = torch.cat([batch.is_answer for batch in batches[:taught]])
+        point = _curve_point(step, is_answer, torch.cat(logs[:taught]).detach(), own)
         report(Progress("Fine-tuning", step, steps, point))
     return tuned
 
@@ -108,10 +113,10 @@ def unmet(batches: Sequence[Batch], modules: Mapping[str, nn.Module]) -> list[Ex
 
 
 def _curve_point(
-    step: int, batch: Batch, logs: Tensor, parameters: Mapping[str, Sequence[nn.Parameter]]
+    step: int, is_answer: Tensor, logs: Tensor, parameters: Mapping[str, Sequence[nn.Parameter]]
 ) -> CurvePoint:
     right = logs > _EVEN_CHANCE
-    accuracies = _share(right[batch.is_answer]), _share(right[~batch.is_answer])
+    accuracies = _share(right[is_answer]), _share(right[~is_answer])
     norms = {name: _gradient_norm(own) for name, own in parameters.items()}
     return CurvePoint(step, -logs.mean().item(), *accuracies, norms)
 

@@ -20,17 +20,23 @@ class CogModule(nn.Module):
     """A ``torch.nn.Module`` in every way, which rules can also call by its concept.
 
     The concept is the class's name, ``ZebraNet`` as ``zebra_net``, unless one is given here or to
-    ``attach``. Other arguments go to the next base class.
+    ``attach``. Where a class has another base too, that gets all arguments but ``concept=``.
     """
 
     # Private and mangled, so that no attribute of an existing module can meet it.
     __concept: Concept | None = None
 
     def __init__(self, *args: Any, concept: Concept | None = None, **kwargs: Any) -> None:
-        if args and isinstance(args[0], str) and concept is None:
-            concept, args = args[0], args[1:]
+        bases = type(self).__mro__
+        if len(args) == 1 and concept is None and bases[bases.index(CogModule) + 1] is nn.Module:
+            concept, args = args[0], ()
         super().__init__(*args, **kwargs)
         self.__concept = concept
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        super().__setattr__(name, value)
+        if isinstance(value, nn.Module) and name in vars(CogModule):
+            vars(self)[name] = value  # A part called ``execute`` goes before the method.
 
     def attach(self, concept: Concept) -> Self:
         self.__concept = concept

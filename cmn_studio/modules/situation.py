@@ -57,22 +57,35 @@ class Layout(NamedTuple):
     named: tuple[tuple[Term, str], ...]
     own: tuple[str, ...]
 
-    def alias(self, first_row: int = 0, sample: int = 0) -> Alias:
-        """For inputs that hold the rows of earlier samples first."""
+    def alias(
+        self, first_row: int = 0, places: Mapping[str, tuple[str, int]] | None = None
+    ) -> Alias:
+        """For inputs that hold the rows of other samples too.
+
+        ``places`` has, for each of the sample's own inputs, the input and row that hold it.
+        """
         rows = {name: row for row, name in enumerate(self.regions, first_row)}
         known: dict[Term, Term] = {
             Struct(BOX[0], (n,)): Struct(BOXES_INPUT, (rows[n],)) for n in rows
         }
         if self.own:
             terms: dict[Term, Term] = {region: term for term, region in self.named}
-            return lambda term: known.get(term) or self._of_sample(terms.get(term, term), sample)
+            own = places or {name: (name, 0) for name in self.own}
+            return lambda term: known.get(term) or _placed(terms.get(term, term), own)
         known |= {name: Struct(REGIONS_INPUT, (row,)) for name, row in rows.items()}
         known |= {term: known[region] for term, region in self.named}
         return lambda term: known.get(term, term)
 
-    def _of_sample(self, term: Term, sample: int) -> Term:
-        name = indicator(term)[0]
-        return Struct(name, (sample, *arguments(term))) if name in self.own else term
+
+def _placed(term: Term, places: Mapping[str, tuple[str, int]]) -> Term:
+    place = places.get(indicator(term)[0])
+    return Struct(place[0], (place[1], *arguments(term))) if place else term
+
+
+def as_one_sample(inputs: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    """A sample's own tensors are copied, since a user's module may change them in place."""
+    shared = REGIONS_INPUT, BOXES_INPUT
+    return {name: (own if name in shared else own.clone())[None] for name, own in inputs.items()}
 
 
 @dataclass(frozen=True)
@@ -121,10 +134,13 @@ class Situation:
         return self.feed(choices).weights()
 
     def feed(self, choices: Sequence[Choice]) -> Feed:
-        inputs = {name: tensor[None] for name, tensor in self.inputs.items()}
         weigher = region_weigher(tuple(choices), self.layout)
         with threads_for(self.modules.values()):
-            feed = weigher(self.modules, inputs, self.device)
+            try:
+                feed = weigher(self.modules, as_one_sample(self.inputs), self.device)
+            except Exception as error:
+                error.add_note(f"while asking about {self.image or 'the knowledge'}")
+                raise
             weights = feed.weights()
         allowed = [self.labelling.allowed(choice) for choice in choices]
         if not any(allowed):

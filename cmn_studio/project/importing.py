@@ -24,6 +24,7 @@ from cmn_studio.project.merging.merge import merge
 from cmn_studio.project.merging.tally import Tally
 from cmn_studio.project.naming import listing
 from cmn_studio.project.records import FoundImages, ImportReport
+from cmn_studio.project.schema import QuestionRow
 from cmn_studio.project.store import Store
 
 _FIRST_IMAGES = 200
@@ -76,9 +77,11 @@ def import_entries(
     images: Sequence[ImageEntry],
     files: Sequence[Contents],
     split: Split | None,
+    outdated: Collection[int],
 ) -> None:
-    """For samples that a program has made, rather than read from files."""
+    """For samples that a program has made. The ``outdated`` questions are deleted."""
     with store.change(title) as change, paused_collector():
+        change.delete(QuestionRow, outdated)
         merge(change, images, files, split, Tally())
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from cmn_studio.engine.questions import YES
 from cmn_studio.errors import StudioError
 from cmn_studio.logic.terms import Struct
+from cmn_studio.plugin import LIVE
 from cmn_studio.project import regions
 from cmn_studio.project.boxes import clipped
 from cmn_studio.project.images import load_image
@@ -17,7 +18,7 @@ from cmn_studio.syntax.writer import write
 
 
 def draw_box(situations: Situations, sample: Sample, box: Box, name: str | None) -> str:
-    _check_single(sample)
+    _check_editable(situations, sample)
     word = " ".join((name or "").split()) or None
     inside, path = _within(sample, box), has_images(sample) and sample.inputs[0].path
     cache = any(situations.store.cache_folder.glob("*")) and situations.features
@@ -34,17 +35,19 @@ def name_box(situations: Situations, sample: Sample, region: str, name: str) -> 
 
 
 def move_box(situations: Situations, sample: Sample, region: str, box: Box) -> None:
-    _check_single(sample)
+    _check_editable(situations, sample)
     moved = Region(region, _within(sample, box))
     regions.move_region(situations.store, sample.id, moved, _seen(situations, sample, region))
 
 
 def delete_box(situations: Situations, sample: Sample, region: str) -> None:
-    _check_single(sample)
+    _check_editable(situations, sample)
     regions.delete_region(situations.store, sample.id, region, _seen(situations, sample, region))
 
 
-def _check_single(sample: Sample) -> None:
+def _check_editable(situations: Situations, sample: Sample) -> None:
+    if situations.store.template == LIVE:
+        raise StudioError("these boxes show the inputs of your data set, and cannot be edited")
     if sample.has_parts:
         raise StudioError(f"{sample.name} has several images, so its boxes cannot be edited")
 

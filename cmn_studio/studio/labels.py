@@ -25,6 +25,7 @@ from cmn_studio.syntax.writer import write
 from cmn_studio.words import plain_word
 
 OBJECT = "object"
+SAME_WORD = "same_word", 2
 _INDEXED_INPUT = re.compile(r"[a-z][A-Za-z0-9_]*\([0-9]{1,9}(,[0-9]{1,9})*\)")
 """A label stores a term such as ``digits(0)`` as its text."""
 
@@ -44,9 +45,18 @@ def plainly_spelt(program: Program, fact: Term) -> Term:
     for clause in program.rules.get(indicator(fact), ()):
         if clause.neural and (words := clause.neural.words):
             pairs = zip(arguments(clause.heads[0]), arguments(fact), strict=True)
-            args = (plain_word(a) if p in words and isinstance(a, str) else a for p, a in pairs)
+            args = (
+                _usual(program, a) if p in words and isinstance(a, str) else a for p, a in pairs
+            )
             return compound(indicator(fact)[0], args)
     return fact
+
+
+def _usual(program: Program, word: str) -> Term:
+    plain = plain_word(word)
+    known = SAME_WORD in program.predicates and program.index.candidates(SAME_WORD, (plain, None))
+    pairs = (arguments(clause.heads[0]) for clause, _ in known or () if clause.is_ground_fact)
+    return next((usual for other, usual in pairs if other == plain), plain)
 
 
 def concept_label(program: Program, query: str, answer: str) -> tuple[Label, list[Label]] | None:

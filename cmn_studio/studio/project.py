@@ -121,7 +121,7 @@ class Project(Asking, Learning):
 
 
 def _populate(store: Store, template: Template) -> None:
-    for path in template.knowledge:
+    for path in map(Path, template.knowledge):
         commands.write_knowledge(store, path.name, read_text(path))
     for title, query in template.queries.items():
         commands.save_query(store, title, query)

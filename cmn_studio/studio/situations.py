@@ -1,6 +1,5 @@
 """Puts together the situation of a sample from a project's knowledge, labels and modules."""
 
-import copy
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -19,12 +18,13 @@ from cmn_studio.logic.clauses import Clause
 from cmn_studio.logic.program import Program
 from cmn_studio.logic.terms import Struct, Term, arguments, compound, indicator
 from cmn_studio.logic.vocabulary import REGION
+from cmn_studio.modules.copies import copies_of
 from cmn_studio.modules.features import FeatureCache
 from cmn_studio.modules.learnable import RULE_MODULES, rule_modules
 from cmn_studio.modules.registry import attachments, named_modules, with_plugins
 from cmn_studio.modules.situation import Labelling, Situation
 from cmn_studio.modules.weights import load_weights
-from cmn_studio.plugin import Template
+from cmn_studio.plugin import Template, blaming
 from cmn_studio.project.records import Annotations, Region, Sample
 from cmn_studio.project.store import Store
 from cmn_studio.studio.knowledge import Knowledge
@@ -104,10 +104,12 @@ class Situations:
     def networks(self) -> dict[str, nn.Module]:
         wanted = named_modules(self.program)
         if self._networks is None or self._networks[0] != wanted:
-            modules = with_plugins(self.program, self._template.load_modules())
+            with blaming(f"the template {self.store.template}"):
+                own = self._template.load_modules()
+            modules = with_plugins(self.program, own)
             modules = {name: own for name, own in modules.items() if name not in RULE_MODULES}
             # A template may lend its own tensors, which stored weights must not overwrite.
-            modules = copy.deepcopy(modules) if self._weight_files else modules
+            modules = copies_of(modules) if self._weight_files else modules
             self._networks = wanted, self._loaded(modules)
         return self._networks[1]
 
@@ -138,7 +140,8 @@ class Situations:
     def features(self) -> FeatureCache | None:
         if self._template.load_backbone is None:
             return None
-        backbone = self._template.load_backbone()
+        with blaming(f"the template {self.store.template}"):
+            backbone = self._template.load_backbone()
         kind = FeatureCache if self._template.caches_features else Uncached
         return kind(backbone, self.store.cache_folder, self.device, readable_image)
 

@@ -145,7 +145,9 @@ def _check_request(
     trainable: Mapping[str, nn.Module], chosen: Sequence[str] | None, steps: int | None
 ) -> None:
     if not trainable:
-        raise StudioError("this project's template has no module to train, and no rule has t(...)")
+        raise StudioError(
+            "this project has no module with weights that can be trained, and no rule has t(...)"
+        )
     if chosen is not None and (not chosen or set(chosen) - trainable.keys()):
         unknown = "".join(
             f"there is no module {name}; " for name in chosen if name not in trainable

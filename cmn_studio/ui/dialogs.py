@@ -112,7 +112,7 @@ class NewProjectDialog(Dialog):
         self.form.addRow("Template", self.template)
         self.form.addRow("", self._summary)
         self.template.currentTextChanged.connect(self._describe)
-        self.folder.textChanged.connect(lambda text: self.confirm.setEnabled(bool(text.strip())))
+        self.folder.textChanged.connect(self._follow)
         self.accepted.connect(lambda: then(Destination(self._path(), self.template.currentText())))
         self._describe()
         self.folder.setFocus()
@@ -129,5 +129,11 @@ class NewProjectDialog(Dialog):
     def _describe(self) -> None:
         try:
             self._summary.say(load_template(self.template.currentText()).summary, "muted")
-        except (StudioError, ImportError) as error:
+            self._is_loadable = True
+        except StudioError as error:
             self._summary.say(str(error), "bad")
+            self._is_loadable = False
+        self._follow()
+
+    def _follow(self) -> None:
+        self.confirm.setEnabled(self._is_loadable and bool(self.folder.text().strip()))

@@ -48,14 +48,22 @@ broader(Kind, W) :- is_a(Kind, W), Kind \= W.
 broader(Kind, W) :- other_spelling(Kind, Other), is_a(Other, W).
 
 respelt(W, Plain) :- nonvar(W), plain_word(W, Plain), Plain \= W.
+respelt(W, Usual) :- nonvar(W), same_word(W, Usual).
+
+% In labels and queries, the first word means the second. These are Pascal VOC's.
+same_word(aeroplane, airplane).
+same_word(diningtable, 'dining table').
+same_word(motorbike, motorcycle).
+same_word(pottedplant, 'potted plant').
+same_word(tvmonitor, tv).
 
 % A word that is given can be any word. One that is asked for comes from the knowledge.
-noun(W) :- nonvar(W), plain_word(W, W).
-noun(W) :- var(W), known_word(C), C \= attribute, \+ kind_of(C, attribute), plain_word(C, W).
+noun(W) :- nonvar(W), plain_word(W, W), \+ same_word(W, _).
+noun(W) :- var(W), is_a(C, Parent), is_thing(Parent), plain_word(C, W).
+noun(W) :- var(W), is_a(_, C), is_thing(C), plain_word(C, W).
 adjective(W) :- nonvar(W), plain_word(W, W), W \= attribute, \+ is_a(W, attribute).
 adjective(W) :- var(W), kind_of(Kind, attribute), \+ is_a(Kind, attribute), plain_word(Kind, W).
 verb(R) :- nonvar(R), plain_word(R, R).
 verb(R) :- var(R), relation(R).
 
-known_word(C) :- is_a(C, _).
-known_word(C) :- is_a(_, C).
+is_thing(C) :- C \= attribute, \+ kind_of(C, attribute).

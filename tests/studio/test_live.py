@@ -1,6 +1,7 @@
 import json
 import sys
 import textwrap
+import threading
 
 import numpy as np
 import pytest
@@ -111,7 +112,8 @@ def test_an_exception_shows_with_its_traceback(in_window, tmp_path):
     lines = seen()["text"].splitlines()
     assert "test_live.py" in lines[1]
     assert "return image.no_such_method()" in lines[2]
-    assert lines[-1].startswith("AttributeError")
+    assert lines[-2].startswith("AttributeError")
+    assert lines[-1] == "while asking about 00.png"
 
 
 def test_without_a_display_the_cause_is_named(tmp_path, monkeypatch):
@@ -197,3 +199,66 @@ def test_vectors_and_a_network_of_cog_modules(tmp_path):
     assert [q.answer for q in project.store.questions()] == ["yes", "no"] * 2
     project.export(tmp_path / "w.safetensors", "weights")
     assert load_file(tmp_path / "w.safetensors").keys() == network.state_dict().keys()
+
+
+def test_a_later_call_follows_answers_inputs_and_the_split(tmp_path):
+    model, items = bars_model()[0], [Bars()[index] for index in range(45)]
+    opened(model, tmp_path / "p", items).correct("total(S)", "04.png", 1)
+    items[0] = {**items[0], "sum": 4}
+    items[1], items[3] = items[3], items[1] | {"sum": 2}
+    project = opened(model, tmp_path / "p", items, split="test")
+    answers = {o.image: o.expected for o in project.evaluate("test").outcomes}
+    assert (len(answers), answers["00.png"], answers["03.png"]) == (45, "4", "2")
+    assert (project.info()["images"], project.info()["corrections"]) == (45, 1)
+    picture = np.array(load_image(project.store.sample("01.png").inputs[0].path))[:6, :6, 0]
+    assert picture / 255 == pytest.approx(items[1]["digits"][0, 0].numpy(), abs=0.003)
+    with pytest.raises(cmn.StudioError, match="keeps its split"):
+        opened(model, tmp_path / "p", items, split="train")
+    items[4] = items[5]
+    with pytest.raises(cmn.StudioError, match="item 4 has changed"):
+        opened(model, tmp_path / "p", items)
+
+
+def test_answers_that_the_query_cannot_give_are_refused(tmp_path):
+    with pytest.raises(cmn.StudioError, match="such as nine"):
+        opened(bars_model()[0], tmp_path / "p", [{**Bars()[0], "sum": "nine"}])
+
+
+class Awkward(nn.Module):
+    """Changes its input, keeps an activation and a lock, and takes any size."""
+
+    def __init__(self, trunk):
+        super().__init__()
+        self.trunk, self.lock = trunk, threading.Lock()
+
+    def forward(self, image):
+        self.last = self.trunk(image.sub_(0.5)[..., :6, :6].flatten(1))
+        return self.last.softmax(-1)
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+@pytest.mark.parametrize("prepare", [lambda layer: layer, torch.jit.script])
+def test_ordinary_awkward_models_and_data_train(tmp_path, prepare):
+    torch.manual_seed(0)
+    trunk = prepare(nn.Linear(36, 3))
+    net = Awkward(trunk)
+    net(torch.zeros(1, 1, 6, 6))
+    items = [Bars()[index] for index in range(45)]
+    for index, item in enumerate(items):
+        item["digits"] = nn.functional.pad(item["digits"], (0, index % 2))
+        item["boxes"] = np.zeros((index % 3, 4))[::-1]
+    before = items[0]["digits"].clone()
+    model = cmn.Model(cmn.Program.from_text(RULES), {"net": net, "twin": Awkward(trunk)})
+    project = opened(model, tmp_path / "p", items)
+    assert project.ask("total(S)", "00.png") == project.ask("total(S)", "00.png")
+    assert project.fine_tune(["net"]).after.accuracy == 1
+    assert torch.equal(before, items[0]["digits"])
+
+
+def test_a_data_set_with_its_own_generator_is_read_once(tmp_path):
+    class Noisy(Bars):
+        def __getitem__(self, index):
+            return {"digits": np.random.default_rng().random((2, 1, 6, 6), np.float32), "sum": 0}
+
+    project = opened(bars_model()[0], tmp_path / "p", Noisy())
+    assert project.ask("total(S)", "07.png") == project.ask("total(S)", "07.png")

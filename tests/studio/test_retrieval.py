@@ -277,3 +277,12 @@ def test_a_count_of_none_comes_last(crowded):
     nones = [hit.answer == "0" for hit in hits]
     assert nones == sorted(nones)
     assert any(nones)
+
+
+def test_a_data_sets_own_word_meets_the_usual_one(tmp_path):
+    project, _ = toy_project(tmp_path, images=1, regions=2)
+    project.draw_box("0.png", (0, 0, 10, 10), "Aeroplane")
+    for word in ("airplane", "aeroplane"):
+        assert project.ask(f"name(_, {word})", "0.png", facts="labels")[0].best == "yes"
+    one, other = (project.retrieve(f"name(_, {word})") for word in ("airplane", "aeroplane"))
+    assert one == other

@@ -35,6 +35,9 @@ class Items:
         if self.count < 1:
             raise StudioError("there are no items to show")
         self._reading = Lock()
+        self._kept: dict[int, Mapping[str, Any]] | None = None
+        if self._digest(0) != self._digest(0):
+            self._kept = {}  # It has a source of chance of its own, so each item is read once.
 
     def name(self, index: int) -> str:
         return f"{index:0{len(str(self.total - 1))}}.png"
@@ -42,7 +45,9 @@ class Items:
     def item(self, index: int) -> Mapping[str, Any]:
         try:
             with self._reading, _seeded(index):
-                item = self._dataset[index]
+                item = (self._kept or {}).get(index) or self._dataset[index]
+                if self._kept is not None:
+                    self._kept[index] = item
         except Exception as error:
             raise UsersFault(f"item {index} of the data set", error) from error
         if not isinstance(item, Mapping):
@@ -70,16 +75,24 @@ class Items:
         return sheets.sheet([pictures.picture(part) for _, _, part in parts])
 
     def fingerprint(self) -> str:
-        """Tells one data set from another by its length and some items spread over it."""
-        digest = hashlib.sha256(str(self.total).encode())
-        for index in sorted({*np.linspace(0, self.total - 1, _ITEMS_IN_FINGERPRINT, dtype=int)}):
-            for name, tensor in sorted(self._tensors(self.item(int(index))).items()):
+        """Tells one data set from another by its length and the inputs of some items."""
+        spread = sorted(
+            {*np.linspace(0, self.total - 1, _ITEMS_IN_FINGERPRINT, dtype=int).tolist()}
+        )
+        return hashlib.sha256(b"%d" % self.total + b"".join(map(self._digest, spread))).hexdigest()[
+            :12
+        ]
+
+    def _digest(self, index: int) -> bytes:
+        digest = hashlib.sha256()
+        for name, tensor in sorted(self._tensors(self.item(index)).items()):
+            if name in self.depths or tensor.numel() > 1:  # A lone number is a label.
                 digest.update(name.encode() + tensor.double().numpy(force=True).tobytes())
-        return digest.hexdigest()[:12]
+        return digest.digest()
 
     def _tensors(self, item: Mapping[str, Any]) -> dict[str, Tensor]:
         tensors = {
-            str(name): torch.as_tensor(value)
+            str(name): torch.as_tensor(value.copy() if isinstance(value, np.ndarray) else value)
             for name, value in item.items()
             if isinstance(value, Tensor | Number)
             or (isinstance(value, np.ndarray) and value.dtype.kind in "biuf")

@@ -1,6 +1,5 @@
 """From a model, its rules and a data set to the window."""
 
-import copy
 import os
 import sys
 from collections.abc import Iterable, Mapping
@@ -19,6 +18,7 @@ from cmn_studio.errors import StudioError
 from cmn_studio.logic.clauses import WORD
 from cmn_studio.logic.terms import Term, arguments, indicator, split_list
 from cmn_studio.model import Model
+from cmn_studio.modules.copies import copies_of
 from cmn_studio.modules.learnable import MODUS_PONENS, RULE_WEIGHTS
 from cmn_studio.modules.registry import attachments
 from cmn_studio.plugin import Split, Template
@@ -52,6 +52,8 @@ def inspect(
     """
     if not isinstance(model, Model):
         raise StudioError("give a cmn.Model: cmn.Model(program, modules={...})")
+    if any(map(nn.parameter.is_lazy, model.parameters())):
+        raise StudioError("the model has lazy layers without weights yet: run it once first")
     modules = model.modules_by_name()
     posed = Posed(Grounder(RuleBase(model.program), attachments(modules)), query.strip())
     modules[RULE_WEIGHTS] = model.weights
@@ -62,6 +64,7 @@ def inspect(
     own = platformdirs.user_data_path("cmn-studio", appauthor=False) / "inspections"
     with setup.open_store(Path(project or own / f"inspection {fingerprint}"), fingerprint) as store:
         is_new = not store.revision()
+        items.count = max(items.count, store.counts()["images"])
         setup.keep_layout(store, items)
         setup.follow_rules(store, model.program)
         setup.follow_weights(store, modules)
@@ -75,7 +78,10 @@ def inspect(
     if items.count < items.total:
         shown = f"{items.count:,} of {items.total:,}"
         print(f"Showing the first {shown} items; limit=None shows all.", file=sys.stderr)
-    template = Template("", load_modules=lambda: _views_of(modules), read_sample=items.inputs)
+    # Each thread gets modules of its own, which share the user's tensors.
+    template = Template(
+        "", load_modules=lambda: copies_of(modules, share=True), read_sample=items.inputs
+    )
     device = str(next(chain(model.parameters(), model.buffers())).device)
 
     def open_project(folder: Path) -> Project:
@@ -86,12 +92,6 @@ def inspect(
     if window:
         host_window(store.folder, open_project)
     return open_project(store.folder)
-
-
-def _views_of(modules: Mapping[str, nn.Module]) -> dict[str, nn.Module]:
-    """Copies that share the user's tensors, so that a thread can have its own at no cost."""
-    tensors = (t for m in modules.values() for t in chain(m.parameters(), m.buffers()))
-    return copy.deepcopy(dict(modules), {id(tensor): tensor for tensor in tensors})
 
 
 def _depths(posed: Posed) -> dict[str, int]:

@@ -1,7 +1,7 @@
 """Makes the project that keeps corrections and fine-tuned weights between two inspections."""
 
 import io
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path, PurePath
 
 from torch import nn
@@ -17,8 +17,10 @@ from cmn_studio.project import commands
 from cmn_studio.project.formats.entries import Contents, ImageEntry, QuestionEntry
 from cmn_studio.project.importing import import_entries
 from cmn_studio.project.layout import is_knowledge_name
+from cmn_studio.project.records import Sample
 from cmn_studio.project.store import Store
 from cmn_studio.studio.live.data import Items, stated_answer
+from cmn_studio.words import listed
 
 _FINGERPRINT, _RULES, _WEIGHTS = "live data", "live rules", "live weights"
 _DEPTHS = "live depths"
@@ -64,28 +66,69 @@ def follow_weights(store: Store, modules: Mapping[str, nn.Module]) -> None:
 def add_samples(
     store: Store, items: Items, posed: Posed, answer: str | None, split: Split | None
 ) -> None:
-    known = {sample.name for sample in store.samples()}
-    is_asked = answer is None or any(q.query == posed.query for q in store.questions())
-    wanted = [i for i in range(items.count) if not (is_asked and items.name(i) in known)]
-    images, questions = [], []
-    for index in track(wanted, "Reading the data set"):
+    """Reads every item again, since its inputs or its answer may have been put right."""
+    known = {sample.name: sample for sample in store.samples()}
+    _check_split(known.values(), split)
+    corrected = store.correction_counts()
+    images, files, questions = [], {}, []
+    for index in track(range(items.count), "Reading the data set"):
         item, name = items.item(index), items.name(index)
-        if name not in known:
-            images.append(_draw(items, item, store.folder / "images" / name))
+        image, content = _draw(items, item, store.folder / "images" / name)
+        old = known.get(name)
+        if (
+            old is None
+            or old.inputs[0].content_hash != image.content_hash
+            or not image.path.exists()
+        ):
+            if old and old.id in corrected and old.inputs[0].content_hash != image.content_hash:
+                raise StudioError(
+                    f"item {index} has changed since it was corrected in {store.folder}; "
+                    "give another folder as project"
+                )
+            files[image.path] = content
+        images.append(image)
         if answer is not None:
             stated = stated_answer(posed, item[answer])
             questions.append(QuestionEntry(name, None, "", posed.query, stated))
+    _check_answers(posed, questions)
+    for path, content in files.items():
+        with reporting("write", path):
+            path.parent.mkdir(exist_ok=True)
+            path.write_bytes(content)
+    ids = {sample.id: name for name, sample in known.items()}
+    stated_now = {question.image: question.answer for question in questions}
+    outdated = [
+        q.id
+        for q in store.questions()
+        if q.query == posed.query
+        and not q.is_correction
+        and stated_now.get(ids[q.sample_id], q.answer) != q.answer
+    ]
     contents = Contents(Path("the data set"), questions=questions)
-    import_entries(store, "Read the data set", images, [contents], split)
+    import_entries(store, "Read the data set", images, [contents], split, outdated)
 
 
-def _draw(items: Items, item: Mapping[str, object], path: Path) -> ImageEntry:
+def _check_split(samples: Iterable[Sample], split: Split | None) -> None:
+    for sample in samples:
+        if split and sample.split not in (None, split):
+            raise StudioError(
+                f"these items are {sample.split} data here, and a sample keeps its split; "
+                "give another folder as project"
+            )
+
+
+def _check_answers(posed: Posed, questions: Sequence[QuestionEntry]) -> None:
+    if questions and not any(question.answer in posed.options for question in questions):
+        raise StudioError(
+            f"the items' answers, such as {questions[0].answer}, are none of the query's: "
+            f"{listed(list(posed.options))}"
+        )
+
+
+def _draw(items: Items, item: Mapping[str, object], path: Path) -> tuple[ImageEntry, bytes]:
     picture, file = items.picture(item), io.BytesIO()
     picture.save(file, "PNG", compress_level=1)
-    with reporting("write", path):
-        path.parent.mkdir(exist_ok=True)
-        path.write_bytes(file.getvalue())
-    return ImageEntry(path, content_hash(file.getvalue()), picture.size)
+    return ImageEntry(path, content_hash(file.getvalue()), picture.size), file.getvalue()
 
 
 def _rule_files(program: Program) -> dict[str, str]:
