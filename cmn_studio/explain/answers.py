@@ -80,6 +80,12 @@ class Wording:
             hints,
         )
 
+    def options(self) -> dict[str, Atom]:
+        """The posed query's options, under the names that its results use."""
+        if not self._renamed:
+            return self._posed.options
+        return {self._words(root)[0]: atom for root, atom in enumerate(self._atoms)}
+
     def mentions(self, regions: Container[Term]) -> bool:
         values = (value for atom in self._atoms for value in atom.args)
         return any(value in regions or type(value) is Struct for value in values)
@@ -103,4 +109,6 @@ def ask(
     inference = situation.settle(posed.inference(semantics, budget))
     (row,) = rows_of(inference(situation.feed(inference.choices)))
     hints = (*situation.caveats, *unknown_names(situation, posed.grounding.goal))
-    return Wording(posed).result(situation.image, row, inference.method, hints, most)
+    return Wording(posed, situation.renamed).result(
+        situation.image, row, inference.method, hints, most
+    )

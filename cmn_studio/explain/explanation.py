@@ -8,7 +8,7 @@ import torch
 from cmn_studio.engine.inference import EXACT, Inference
 from cmn_studio.engine.questions import NO, YES, Posed
 from cmn_studio.engine.semantics import Budget
-from cmn_studio.explain.answers import ask, rows_of
+from cmn_studio.explain.answers import Wording, ask, rows_of
 from cmn_studio.explain.attention import Focus, foci
 from cmn_studio.explain.maps import map_steps
 from cmn_studio.explain.proofs import ranking_of
@@ -37,19 +37,25 @@ def explain(
     situation = situation.under(semantics)
     result = ask(situation, query, semantics, budget)
     posed = situation.pose(query)
-    if answer not in posed.options:
+    options = Wording(posed, situation.renamed).options()
+    if answer not in options:
         answer = result.options[0].term if result.options else None
     steps, inference = _steps(situation, posed, semantics, budget)
     step_method, chances = _chances(situation, inference)
     views = tuple(
-        Step(goal, caption, name, {region: next(chances)[0] for region in atoms})
+        Step(
+            goal,
+            caption,
+            name,
+            {str(situation.shown(region)): next(chances)[0] for region in atoms},
+        )
         for goal, caption, name, atoms in steps
     )
     if answer is None:
         return Explanation(result, None, views, None)
     # "No" has no proof of its own: what explains it is how near "yes" comes.
     option = YES if answer == NO and not result.variables else answer
-    root = posed.options[option]
+    root = options[option]
     ranking, term = ranking_of(situation, root, semantics), posed.grounding.term(root)
     outline = TreeOutline(situation, ranking, root, term, proofs, unfolded)
     method, chances = _chances(

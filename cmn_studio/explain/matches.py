@@ -21,7 +21,7 @@ def regions_in_proof(situation: Situation, root: Atom, semantics: str) -> dict[s
                 _note(node.term, situation.regions_in(node.term), words)
         pending += [premise for premise in dict.fromkeys(premises) if premise not in seen]
         seen.update(dict.fromkeys(premises))
-    return {region: " ".join(own) for region, own in words.items()}
+    return {str(situation.shown(region)): " ".join(own) for region, own in words.items()}
 
 
 def _note(fact: Term, regions: tuple[str, ...], words: dict[str, dict[str, None]]) -> None:

@@ -45,7 +45,7 @@ class TreeOutline:
         if only := _only_premise(root, root_term):
             self._root = self._name(only)
         else:
-            self._root = f"?- {write(root_term, spaced=True)}"
+            self._root = f"?- {write(situation.shown(root_term), spaced=True)}"
             self._queue.append((self._root, root_term, root))
         self._views: dict[str, TreeNode] = {}
         for name, term, node in self._queue:
@@ -59,8 +59,9 @@ class TreeOutline:
         return Tree(self._root, nodes, method)
 
     def _view(self, term: Term, node: Atom | Count, limit: int, *, is_root: bool) -> TreeNode:
-        text = _MADE_NAME.sub(r"\1", write(shortened(term), spaced=True))
-        regions = self._situation.regions_in(term)
+        shown_as = self._situation.shown
+        text = _MADE_NAME.sub(r"\1", write(shortened(shown_as(term)), spaced=True))
+        regions = tuple(str(shown_as(name)) for name in self._situation.regions_in(term))
         if isinstance(node, Count):
             negated = goals.connective(node.goal) == goals.NOT or goals.meta_call(node.goal)
             proofs = (self._count_proof(node),) if limit else ()
@@ -87,7 +88,7 @@ class TreeOutline:
     def _proof(self, proof: FlatProof) -> Proof:
         clause = proof.clause
         named = {
-            variable.name: write(shortened(value), spaced=True)
+            variable.name: write(shortened(self._situation.shown(value)), spaced=True)
             for variable, value in proof.bindings.items()
             if variable.name != "_" and type(value) is not Var
         }
@@ -118,7 +119,7 @@ class TreeOutline:
         term = _term(node)
         if isinstance(node, Atom) and node.shorthand:
             node = _only_premise(node, term) or node
-        name = write(term, spaced=True)
+        name = write(self._situation.shown(term), spaced=True)
         if isinstance(node, Atom) and is_partial(node):
             name += f" as {node.name}"
         if name not in self._known:

@@ -18,7 +18,7 @@ from cmn_studio.engine.intake import Feed
 from cmn_studio.engine.questions import Posed
 from cmn_studio.errors import StudioError
 from cmn_studio.logic.clauses import BOX
-from cmn_studio.logic.terms import Struct, Term, arguments, indicator
+from cmn_studio.logic.terms import Struct, Term, arguments, indicator, replace_names
 from cmn_studio.modules.calls import Alias, Weigher
 from cmn_studio.modules.devices import threads_for
 from cmn_studio.syntax.writer import write
@@ -109,6 +109,11 @@ class Situation:
     labelling: Labelling = Labelling()
     caveats: tuple[str, ...] = ()
     named: tuple[tuple[Term, str], ...] = ()
+    renamed: Mapping[Term, Term] = field(default_factory=dict)
+    """Where ``regions`` are only numbered for the reasoner, the names that the user knows."""
+
+    def shown(self, term: Term) -> Term:
+        return replace_names(term, self.renamed) if self.renamed else term
 
     @property
     def layout(self) -> Layout:

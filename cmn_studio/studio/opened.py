@@ -52,6 +52,11 @@ class Opened:
         self._situations.refresh()
         return self._situations
 
+    def _asked(self, query: str, image: str | None, facts: Facts) -> Situation:
+        if image is None:
+            return self._situation(None, facts)
+        return self._current().for_query(self.store.sample(image), facts, query)[0]
+
     def _situation(self, image: str | None, facts: Facts) -> Situation:
         sample: Sample | None = None if image is None else self.store.sample(image)
         return self._current().of(sample, facts)[0]

@@ -43,7 +43,7 @@ class Asking(Opened):
         if image is None and (samples := self.store.samples()):
             return Retrieval(self._current(), query, facts, semantics, most).over(samples)
         budget = brief_budget(semantics) if interactive else None
-        return [ask(self._situation(image, facts), query, semantics, budget, most)]
+        return [ask(self._asked(query, image, facts), query, semantics, budget, most)]
 
     def retrieve(
         self, query: str, *, facts: Facts = "modules", semantics: str = "auto"
@@ -85,7 +85,7 @@ class Asking(Opened):
         if image is None and self.store.counts()["images"]:
             image = self.retrieve(query, facts=facts, semantics=semantics)[0].image
         budget = brief_budget(semantics) if interactive else None
-        situation = self._situation(image, facts)
+        situation = self._asked(query, image, facts)
         return explain(
             situation, query, semantics, budget, answer=answer, proofs=proofs, unfolded=unfolded
         )

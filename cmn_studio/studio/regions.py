@@ -8,7 +8,7 @@ import torch
 from cmn_studio.engine.graph import Choice
 from cmn_studio.engine.questions import NO, YES
 from cmn_studio.engine.semantics import INTERACTIVE_BUDGET, pln_variant
-from cmn_studio.explain.answers import ask
+from cmn_studio.explain.answers import Wording, ask
 from cmn_studio.explain.matches import regions_in_proof
 from cmn_studio.learn.examples import module_choices
 from cmn_studio.logic.clauses import Neural
@@ -58,7 +58,7 @@ def region_views(situations: Situations, sample: Sample, facts: Facts) -> tuple[
 def matches(
     situations: Situations, sample: Sample, query: str, facts: Facts, semantics: str
 ) -> tuple[Match, ...]:
-    situation, regions = situations.of(sample, facts)
+    situation, regions = situations.for_query(sample, facts, query)
     semantics = semantics if pln_variant(semantics) else "auto"
     situation = situation.under(semantics)
     posed = situation.pose(query)
@@ -67,7 +67,8 @@ def matches(
         if posed.grounding.variables
         else YES
     )
-    captions = regions_in_proof(situation, posed.options[best], semantics) if best else {}
+    options = Wording(posed, situation.renamed).options()
+    captions = regions_in_proof(situation, options[best], semantics) if best else {}
     return tuple(Match(r.name, r.box, captions[r.name]) for r in regions if r.name in captions)
 
 

@@ -9,12 +9,8 @@ from pathlib import Path
 import torch
 from torch import nn
 
-from cmn_studio.engine.budget import GROUNDING_BUDGET
-from cmn_studio.engine.ground import Grounder
-from cmn_studio.engine.questions import Posed
-from cmn_studio.engine.rules import RuleBase
 from cmn_studio.errors import StudioError
-from cmn_studio.logic.clauses import Clause
+from cmn_studio.explain.hints import regions_named
 from cmn_studio.logic.program import Program
 from cmn_studio.logic.terms import Struct, Term, arguments, compound, indicator
 from cmn_studio.logic.vocabulary import REGION
@@ -27,6 +23,7 @@ from cmn_studio.modules.weights import load_weights
 from cmn_studio.plugin import Template, blaming
 from cmn_studio.project.records import Annotations, Region, Sample
 from cmn_studio.project.store import Store
+from cmn_studio.studio.groundings import Groundings
 from cmn_studio.studio.knowledge import Knowledge
 from cmn_studio.studio.labels import OBJECT, plainly_spelt, term_of
 from cmn_studio.studio.perception import (
@@ -40,36 +37,7 @@ from cmn_studio.studio.perception import (
     see,
 )
 from cmn_studio.studio.views import FACTS, Facts
-
-_KEPT_STEPS = 1_500_000
-_KEPT_STRUCTURES = 500
-
-
-class _Groundings:
-    """Grounding needs symbols only, so samples with the same facts share it."""
-
-    def __init__(self, program: Program) -> None:
-        self.program = program
-        self._base = RuleBase(program)
-        self._shared: dict[tuple[Term, ...], tuple[Grounder, dict[str, Posed]]] = {}
-
-    @cached_property
-    def symbolic(self) -> "_Groundings":
-        """For the program without the clauses that need pixels, whose predicates labels define."""
-        clauses = [c for c in self.program.clauses if not c.neural or c.neural.reads_boxes_only]
-        return _Groundings(Program(clauses, self.program.predicates))
-
-    def about(self, facts: tuple[Term, ...]) -> tuple[Grounder, dict[str, Posed]]:
-        own = self._shared.get(facts)
-        steps = sum(grounder.steps for grounder, _ in self._shared.values())
-        if steps > _KEPT_STEPS or len(self._shared) > _KEPT_STRUCTURES:
-            # One large query must not lose its grounding between two looks at it.
-            is_kept = own and own[0].steps < GROUNDING_BUDGET
-            self._shared = {facts: own} if own and is_kept else {}
-            self._base = self._base if is_kept else RuleBase(self.program)
-        if facts not in self._shared:
-            self._shared[facts] = Grounder(self._base, [Clause((fact,)) for fact in facts]), {}
-        return self._shared[facts]
+from cmn_studio.syntax.notations import read_query
 
 
 class Situations:
@@ -80,14 +48,14 @@ class Situations:
     ) -> None:
         self.store, self.device = store, device
         self._template, self._knowledge = template, knowledge
-        self._with_modules = _Groundings(Program())
+        self._with_modules = Groundings(Program())
         self._networks: tuple[set[str], dict[str, nn.Module]] | None = None
         self._rule_modules: dict[str, nn.Module] | None = None
         self._weight_files: Mapping[str, Path] = {}
 
     def refresh(self) -> None:
         if (program := self._knowledge.program()) is not self.program:
-            self._with_modules, self._rule_modules = _Groundings(program), None
+            self._with_modules, self._rule_modules = Groundings(program), None
         version = self.store.weights()
         if (files := version.files if version else {}) != self._weight_files:
             self._weight_files, self._networks, self._rule_modules = files, None, None
@@ -175,6 +143,26 @@ class Situations:
         situation = self._situation(sample, self._with_modules, seen, known, self.labelling(notes))
         return situation, seen.regions
 
+    def for_query(
+        self, sample: Sample, facts: Facts, query: str
+    ) -> tuple[Situation, tuple[Region, ...]]:
+        """As ``of``. Stored names differ from image to image, so numbered ones stand in for them.
+
+        All images with equally many regions then share one grounding.
+        """
+        situation, regions = self.of(sample, facts)
+        if (
+            facts != "modules"
+            or situation.named
+            or regions_named(read_query(query, self.program.predicates))
+        ):
+            return situation, regions
+        shared = self.of_regions(len(regions))
+        if shared.regions == situation.regions:
+            return situation, regions
+        renamed = dict[Term, Term](zip(shared.regions, situation.regions, strict=True))
+        return replace(shared, image=sample.name, inputs=situation.inputs, renamed=renamed), regions
+
     def of_regions(self, count: int, shown: Shown = ()) -> Situation:
         """What all images with so many regions, named from left to right, have in common."""
         regions = tuple(Region(f"o{number}", (0, 0, 0, 0)) for number in range(count))
@@ -212,7 +200,7 @@ class Situations:
     def _situation(
         self,
         sample: Sample | None,
-        groundings: _Groundings,
+        groundings: Groundings,
         seen: Seen,
         known: tuple[Term, ...] = (),
         labelling: Labelling | None = None,

@@ -9,6 +9,7 @@ import safetensors.torch
 import torch
 
 import cmn_studio as cmn
+from cmn_studio.explain.explanation import explain
 from cmn_studio.progress import Watcher, watched_by
 from cmn_studio.project import commands
 from cmn_studio.project.images import load_image
@@ -286,3 +287,17 @@ def test_a_data_sets_own_word_meets_the_usual_one(tmp_path):
         assert project.ask(f"name(_, {word})", "0.png", facts="labels")[0].best == "yes"
     one, other = (project.retrieve(f"name(_, {word})") for word in ("airplane", "aeroplane"))
     assert one == other
+
+
+@pytest.mark.parametrize(
+    "query", ["name(X, animal), left(X, _Y), name(_Y, car)", ANIMAL_LEFT_OF_CAR]
+)
+def test_a_shared_grounding_explains_under_the_stored_names(tmp_path, query):
+    project, _ = toy_project(tmp_path, images=1, regions=4)
+    project.draw_box("0.png", (0, 0, 2, 2))
+    names = [region.name for region in project.regions("0.png")]
+    assert names == ["o1", "o2", "o3", "o4"]
+    own = project._current().of(project.store.sample("0.png"), "modules")[0]
+    for answer in (None, "o2"):
+        expected = explain(own, query, "auto", None, answer=answer, proofs=2, unfolded={})
+        assert project.explain(query, "0.png", answer=answer, proofs=2) == expected
