@@ -10,13 +10,12 @@ from cmn_studio.engine.graph import Atom, Derivation, Shorthand
 from cmn_studio.engine.rules import Rule, RuleBase
 from cmn_studio.engine.steps import Call, Direct, fact_leaf
 from cmn_studio.engine.tables import Ledger, Row
+from cmn_studio.logic.bookkeeping import LINKS, STATED, has_valued_links
 from cmn_studio.logic.clauses import Clause
 from cmn_studio.logic.index import Head
 from cmn_studio.logic.program import Program
 from cmn_studio.logic.terms import Indicator, Struct, Term, Var, is_ground
 
-LINKS = {"is_a": "concept", "implies": "predicate"}
-"""For each kind of link, the predicate whose weighted facts are its terms' truth values."""
 LONGEST_CHAIN = 8
 
 _A, _B, _C = Var("A"), Var("B"), Var("C")
@@ -46,16 +45,10 @@ _linked: WeakKeyDictionary[RuleBase, RuleBase | None] = WeakKeyDictionary()
 def with_links(base: RuleBase) -> RuleBase:
     """``base`` itself where no link or term has a weight."""
     if base not in _linked:
-        kinds = [kind for kind in LINKS if _has_weights(base.program, kind)]
+        kinds = [kind for kind in LINKS if has_valued_links(base.program.predicates, kind)]
         is_needed = kinds and not isinstance(base, _LinkedRules)
         _linked[base] = _LinkedRules(base.program, kinds) if is_needed else None
     return _linked[base] or base
-
-
-def _has_weights(program: Program, kind: str) -> bool:
-    links, terms = (program.predicates.get(key, ()) for key in ((kind, 2), (LINKS[kind], 1)))
-    has_valued_link = any(clause.is_random for clause in links)
-    return has_valued_link or (bool(links) and any(clause.weights for clause in terms))
 
 
 class _LinkedRules(RuleBase):
@@ -70,6 +63,8 @@ class _LinkedRules(RuleBase):
             self._add_rules(kind)
 
     def candidates(self, predicate: Indicator, args: Arguments) -> Sequence[Head]:
+        if predicate[0].startswith(STATED):
+            return self.program.index.candidates((predicate[0].removeprefix(STATED), 2), args)
         if (added := self._added.get(predicate)) is None:
             return super().candidates(predicate, args)
         if stated := self._stated_as.get(predicate):

@@ -8,6 +8,7 @@ from cmn_studio.engine.graph import Atom
 from cmn_studio.engine.ground import Grounder
 from cmn_studio.errors import StudioError
 from cmn_studio.logic import goals
+from cmn_studio.logic.bookkeeping import readable
 from cmn_studio.logic.clauses import Clause
 from cmn_studio.logic.program import EVIDENCE, QUERY, STABLE
 from cmn_studio.logic.terms import (
@@ -49,7 +50,9 @@ class Grounding:
         What the answer leaves unbound is named X1, X2 and so on, as ProbLog does.
         """
         named = [map_variables(arg, lambda var: Var(f"X{-var.serial}")) for arg in answer.args]
-        shown = self.goal if not self.asked or self.asked.result is None else self.asked.result
+        shown = self.goal
+        if self.asked:
+            shown = readable(self.goal) if self.asked.result is None else self.asked.result
         return substitute(shown, dict(zip(self.variables, named, strict=True)))
 
     def bindings(self, answer: Atom) -> dict[str, Value]:

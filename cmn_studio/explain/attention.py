@@ -9,6 +9,7 @@ from cmn_studio.engine.queries import ground
 from cmn_studio.errors import StudioError
 from cmn_studio.logic import goals
 from cmn_studio.logic.arithmetic import COMPARISONS
+from cmn_studio.logic.bookkeeping import readable
 from cmn_studio.logic.terms import (
     Indicator,
     Term,
@@ -78,7 +79,8 @@ def _focus(
         answers = ground(situation.grounder, join([*related, goal], ","), [variable]).answers
         if all(answer.args[0] in regions for answer in answers):
             atoms = {regions[answer.args[0]]: answer for answer in answers}
-            return Focus(write(goal, spaced=True), _caption(goal, defined), variable.name, atoms)
+            shown = readable(goal)
+            return Focus(write(shown, spaced=True), _caption(shown, defined), variable.name, atoms)
     return None
 
 

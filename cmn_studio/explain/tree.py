@@ -10,6 +10,7 @@ from cmn_studio.explain.proofs import FlatProof, ProofRanking
 from cmn_studio.explain.tensors import shortened
 from cmn_studio.explain.views import NodeKind, Proof, Tree, TreeNode
 from cmn_studio.logic import goals
+from cmn_studio.logic.bookkeeping import STATED, UNVALUED, readable
 from cmn_studio.logic.clauses import Clause
 from cmn_studio.logic.terms import Term, Var, indicator, substitute
 from cmn_studio.logic.vocabulary import REGION
@@ -81,9 +82,11 @@ class TreeOutline:
             if allowed and (len(allowed) == 1 or leaf.value not in allowed):
                 return "label", None
             return "module", leaf.choice.module
+        if clause.is_fact and (clause.position or atom.name == UNVALUED[0]):
+            return "fact", None
         if not (clause.is_fact and clause.is_written):
             return "rule", None
-        return "fact" if clause.position else "label", None
+        return "label", None
 
     def _proof(self, proof: FlatProof) -> Proof:
         clause = proof.clause
@@ -117,7 +120,7 @@ class TreeOutline:
     def _name(self, node: Atom | Count) -> str:
         """The node's id; a new node joins the queue. Atoms of different calls are one node here."""
         term = _term(node)
-        if isinstance(node, Atom) and node.shorthand:
+        if isinstance(node, Atom) and (node.shorthand or node.name.startswith(STATED)):
             node = _only_premise(node, term) or node
         name = write(self._situation.shown(term), spaced=True)
         if isinstance(node, Atom) and is_partial(node):
@@ -142,9 +145,12 @@ def _only_premise(atom: Atom, term: Term) -> Atom | Count | None:
     """What a query or shorthand of one goal stands for, if it adds nothing to that."""
     if len(atom.derivations) != 1 or len(premises := atom.derivations[0][2]) != 1:
         return None
-    only = premises[0]
-    return only if isinstance(only, Atom | Count) and _term(only) == term else None
+    if not isinstance(only := premises[0], Atom | Count) or _term(only) != term:
+        return None
+    if isinstance(only, Atom) and only.name.startswith(STATED):
+        return _only_premise(only, term) or only
+    return only
 
 
 def _term(node: Atom | Count) -> Term:
-    return substitute(node.goal, node.values) if isinstance(node, Count) else node.term
+    return readable(substitute(node.goal, node.values) if isinstance(node, Count) else node.term)

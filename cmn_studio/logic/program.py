@@ -18,7 +18,7 @@ from cmn_studio.syntax.notations import linked, read_clauses
 QUERY: Indicator = ("query", 1)
 EVIDENCE: tuple[Indicator, ...] = (("evidence", 1), ("evidence", 2))
 LIBRARY = "library"
-_LIBRARY_FILES = "lists.pl", "modules.pl"
+_LIBRARY_FILES = "lists.pl", "modules.pl", "links.pl"
 STABLE: Indicator = ("$stable", 0)
 """Where a program defines it, every answer needs it too: the world has a stable model."""
 

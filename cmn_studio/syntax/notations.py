@@ -24,7 +24,8 @@ def read_clauses(text: str, file: str) -> list[Clause]:
 
 def linked(files: Iterable[Sequence[Clause]]) -> list[Clause]:
     """The clauses of all files, with what a notation can only work out from all of them."""
-    return asp.link(atomese.link([clause for clauses in files for clause in clauses]))
+    clauses = [clause for own in files for clause in own]
+    return asp.link(atomese.link(clauses, asp.mentioned(clauses)))
 
 
 def read_query(

@@ -4,6 +4,7 @@ import re
 from collections.abc import Generator, Iterable
 from typing import TypeAlias
 
+from cmn_studio.logic.bookkeeping import readable
 from cmn_studio.logic.clauses import Clause
 from cmn_studio.logic.terms import (
     NIL,
@@ -55,7 +56,7 @@ def write_clause(clause: Clause) -> str:
         weights = (Struct("nn", tuple(arg for arg in given if arg is not None)),)
     weighted = [Struct("::", pair) for pair in zip(weights, clause.heads, strict=False)]
     head = join(weighted or clause.heads, ";")
-    whole = head if clause.body is None else Struct(":-", (head, clause.body))
+    whole = head if clause.body is None else Struct(":-", (head, readable(clause.body)))
     return write(whole, spaced=True) + "."
 
 

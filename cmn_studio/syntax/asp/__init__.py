@@ -1,7 +1,7 @@
 """NeurASP: answer-set programs with ``nn`` atoms. clingo is loaded only when one is met."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from cmn_studio.logic.clauses import Clause
 from cmn_studio.logic.terms import Indicator, Term, replace_names
@@ -24,6 +24,11 @@ def link(clauses: list[Clause]) -> list[Clause]:
     from cmn_studio.syntax.asp.linking import linked
 
     return linked(files, [clause for clause in clauses if type(clause) is not Unlinked])
+
+
+def mentioned(clauses: list[Clause]) -> Iterator[Indicator]:
+    """The predicates that ``link`` will define."""
+    return (key for clause in clauses if type(clause) is Unlinked for key in clause.mentions)
 
 
 def recognises(text: str) -> bool:

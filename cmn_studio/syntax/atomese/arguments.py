@@ -9,6 +9,7 @@ from dataclasses import replace
 from functools import reduce
 from typing import NamedTuple
 
+from cmn_studio.logic.bookkeeping import NODE
 from cmn_studio.logic.terms import (
     Indicator,
     Struct,
@@ -88,9 +89,9 @@ class Arguments:
         """An Implication is stored with bare names, which may be those of predicates."""
         terms, after = list(match.terms), list(match.after)
         for place, term in enumerate(terms):
-            if type(term) is Var and naming.NODE in self.catalogue.predicates:
+            if type(term) is Var and NODE in self.catalogue.predicates:
                 terms[place] = name = self.fresh()
-                stored = Struct(naming.NODE[0], (typed := naming.typed_node("Predicate", name),))
+                stored = Struct(NODE[0], (typed := naming.typed_node("Predicate", name),))
                 other = Struct(",", (Struct("\\+", (stored,)), equal(term, name)))
                 after.append(Struct(";", (Struct(",", (stored, equal(term, typed))), other)))
         return Match(tuple(terms), tuple(after))

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import cache, cached_property
 
+from cmn_studio.logic.bookkeeping import LINKS, STATED, has_valued_links
 from cmn_studio.logic.clauses import Clause
 from cmn_studio.logic.terms import Indicator, Term
 from cmn_studio.syntax.atomese import naming
@@ -21,6 +22,7 @@ class Catalogue:
         self.predicates: Predicates = predicates or {}
         self.has_only_facts = cache(self._has_only_facts)
         self.is_all_atomese = cache(self._is_all_atomese)
+        self.is_deducible = cache(self._is_deducible)
         self.heads = cache(self._heads)
 
     def defines(self, key: Indicator) -> bool:
@@ -40,8 +42,11 @@ class Catalogue:
         return found
 
     def _has_only_facts(self, key: Indicator) -> bool:
-        clauses = self.predicates.get(key, ())
+        clauses = self.predicates.get((key[0].removeprefix(STATED), key[1]), ())
         return bool(clauses) and all(clause.is_fact for clause in clauses)
+
+    def _is_deducible(self, key: Indicator) -> bool:
+        return key[0] in LINKS and key[1] == 2 and has_valued_links(self.predicates, key[0])
 
     def _is_all_atomese(self, key: Indicator) -> bool:
         return all(isinstance(clause, Stated | Implied) for clause in self.predicates.get(key, ()))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from cmn_studio.logic.bookkeeping import NODE
 from cmn_studio.logic.terms import Struct, Term, Var, join
 from cmn_studio.syntax.atomese import naming
 from cmn_studio.syntax.atomese.arguments import Arguments, equal
@@ -78,7 +79,7 @@ def stored_atoms(variable: Var, kinds: Types, arguments: Arguments) -> Term:
     """The goal that lists what a variable can be, where no clause says."""
     links = [_any_link(kind, arguments) for kind in kinds if kind in _PAIRS]
     each: list[Term] = [Struct(",", (link, equal(variable, link))) for link in links]
-    nodes = [Struct(naming.NODE[0], (variable,))] if not links or len(links) < len(kinds) else []
+    nodes = [Struct(NODE[0], (variable,))] if not links or len(links) < len(kinds) else []
     return join([*nodes, *each], ";")
 
 

@@ -1,7 +1,8 @@
 """What can only be worked out from all files: which statement stands, and what names call."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from cmn_studio.logic import goals
 from cmn_studio.logic.builtins import BUILT_IN
@@ -23,12 +24,13 @@ from cmn_studio.syntax.atomese.clauses import Definitions, Implied, Stated, Unli
 from cmn_studio.syntax.atomese.declarations import declared_inside, free_names
 from cmn_studio.syntax.atomese.patterns import Patterns
 from cmn_studio.syntax.atomese.queries import compile_query, scope_variables, split_scope
-from cmn_studio.syntax.atomese.statements import replaces, weighed
+from cmn_studio.syntax.atomese.statements import is_between_predicates, replaces, weighed
 
 _OURS = frozenset({Stated, Implied, Unlinked, Definitions})
 
 
-def link(clauses: list[Clause]) -> list[Clause]:
+def link(clauses: list[Clause], promised: Iterable[Indicator]) -> list[Clause]:
+    """``promised`` are the predicates that get their clauses later, from another notation."""
     if _OURS.isdisjoint(map(type, clauses)):
         return clauses
     kept = _standing(clauses)
@@ -40,7 +42,10 @@ def link(clauses: list[Clause]) -> list[Clause]:
     for clause in kept:
         for head in clause.heads:
             predicates[indicator(head)].append(clause)
-    rules = _with_arguments([c.atom for c in waiting if c.body], predicates)
+    for key in promised:
+        predicates[key].append(Clause((_most_general(key),), "true"))
+    written = [clause.atom for clause in waiting if clause.body]
+    rules = [*_with_arguments(written, predicates), *_between_nodes(written, predicates)]
     catalogue = Catalogue(predicates)
     made = [clause for rule in rules for clause in _rule_clauses(rule, catalogue)]
     for query in (clause.atom for clause in waiting if not clause.body):
@@ -56,11 +61,9 @@ def check(clauses: list[Clause]) -> None:
         if isinstance(clause, Unlinked) and not clause.body:
             compile_query(clause.atom, catalogue)
         elif isinstance(clause, Unlinked):
-            is_between_predicates = clause.atom.children[-1].type == "Predicate"
+            rule = clause.atom
             list(
-                _rule_clauses(
-                    _scoped(clause.atom, 1) if is_between_predicates else clause.atom, catalogue
-                )
+                _rule_clauses(_scoped(rule, 1) if is_between_predicates(rule) else rule, catalogue)
             )
 
 
@@ -80,13 +83,12 @@ def _standing(clauses: list[Clause]) -> list[Clause]:
 
 def _with_arguments(rules: list[Atom], predicates: dict[Indicator, list[Clause]]) -> list[Atom]:
     """Spells out each Implication between predicates, and notes what all rules conclude."""
-    spelt = [rule for rule in rules if rule.children[-1].type != "Predicate"]
+    spelt = [rule for rule in rules if not is_between_predicates(rule)]
     for rule in spelt:
         _note_conclusions(rule, predicates)
     implied: defaultdict[object, list[Atom]] = defaultdict(list)
-    for rule in rules:
-        if rule.children[-1].type == "Predicate":
-            implied[_premise_name(rule)].append(rule)
+    for rule in filter(is_between_predicates, rules):
+        implied[_premise_name(rule)].append(rule)
     reached = list(dict.fromkeys((naming.predicate_name(key), key[1]) for key in predicates))
     seen, named = set(reached), {name for name, _ in reached}
     unary = (name for name in implied if name not in named)
@@ -103,6 +105,20 @@ def _with_arguments(rules: list[Atom], predicates: dict[Indicator, list[Clause]]
             named.add(key[0])
         named.add(name)
     return spelt
+
+
+def _between_nodes(rules: list[Atom], predicates: dict[Indicator, list[Clause]]) -> list[Atom]:
+    """A Predicate that has a truth value of its own passes it along its Implications."""
+    implied: defaultdict[Term, list[Atom]] = defaultdict(list)
+    for rule in filter(is_between_predicates, rules):
+        implied[naming.node_goal(rule.children[0])].append(rule)
+    valued, found = [clause.heads[0] for clause in predicates.get(("predicate", 1), ())], []
+    for premise in valued:
+        for rule in implied.pop(premise, ()):
+            found.append(replace(rule, type="ImplicationScope"))
+            _note_conclusions(rule, predicates)
+            valued.append(naming.node_goal(rule.children[1]))
+    return found
 
 
 def _premise_name(rule: Atom) -> str:
@@ -123,7 +139,8 @@ def _note_conclusions(rule: Atom, predicates: dict[Indicator, list[Clause]]) -> 
     patterns = Patterns(Catalogue(None), names, names)
     for conclusion in _conclusions(rule):
         head = _head(conclusion, patterns, [])
-        predicates.setdefault(indicator(head), []).append(Clause((head,), "true"))
+        noted = Clause((head,), "true", **weighed(rule.truth))
+        predicates.setdefault(indicator(head), []).append(noted)
 
 
 def _conclusions(rule: Atom) -> Sequence[Atom]:
@@ -136,8 +153,10 @@ def _conclusions(rule: Atom) -> Sequence[Atom]:
 
 
 def _head(conclusion: Atom, patterns: Patterns, body: list[Term]) -> Term:
+    if conclusion.type in NODES and conclusion.type != "Variable":
+        return naming.node_goal(conclusion)
     is_open = conclusion.type == "Evaluation" and conclusion.children[0].type != "Predicate"
-    if is_open or conclusion.is_call or conclusion.type in (*NODES, "Not", "Or", "And", "List"):
+    if is_open or conclusion.is_call or conclusion.type in ("Variable", "Not", "Or", "And", "List"):
         what = conclusion.children[0] if is_open else conclusion
         raise conclusion.fault(f"a {what.full_type} as the conclusion of a rule is not supported")
     return patterns.arguments.value(conclusion, body)
@@ -162,7 +181,8 @@ def _undefined(made: list[Clause], predicates: Predicates) -> list[Clause]:
     bodies = [arguments(c.heads[0])[0] if c.body is None else c.body for c in made]
     called = (g for body in bodies for g in goals.calls(body, predicates) if type(g) is not Var)
     lacking = (key for key in map(indicator, called) if not any(key in each for each in known))
-    return [
-        Implied((compound(name, (Var("_", place) for place in range(arity))),), "fail")
-        for name, arity in dict.fromkeys(lacking)
-    ]
+    return [Implied((_most_general(key),), "fail") for key in dict.fromkeys(lacking)]
+
+
+def _most_general(predicate: Indicator) -> Term:
+    return compound(predicate[0], (Var("_", place) for place in range(predicate[1])))

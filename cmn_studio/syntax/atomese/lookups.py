@@ -2,7 +2,17 @@
 
 from collections.abc import Iterator
 
-from cmn_studio.logic.terms import Indicator, Struct, Term, Var, indicator, join, make_list
+from cmn_studio.logic.bookkeeping import NODE, STATED, UNVALUED
+from cmn_studio.logic.terms import (
+    Indicator,
+    Struct,
+    Term,
+    Var,
+    arguments,
+    indicator,
+    join,
+    make_list,
+)
 from cmn_studio.syntax.atomese import naming
 from cmn_studio.syntax.atomese.arguments import (
     Arguments,
@@ -18,37 +28,45 @@ class Lookups:
     def __init__(self, arguments: Arguments) -> None:
         self._arguments, self._catalogue = arguments, arguments.catalogue
 
-    def goal(self, atom: Atom, *, at_any_strength: bool = False) -> Term:
-        """``at_any_strength``, a stored link counts as certain."""
-        found = list(self._matches(atom))
+    def goal(self, atom: Atom, *, literal: bool = False, at_any_strength: bool = False) -> Term:
+        """A ``literal`` link is not deduced. ``at_any_strength``, a stored one is certain."""
+        if atom.type in NODES:
+            return self._node(atom, at_any_strength=at_any_strength)
+        matches = list(self._matches(atom))
+        found = list(map(self._undeduced, matches) if literal or at_any_strength else matches)
         if at_any_strength:
             certain = (
-                Match((*m.terms[:-1], naming.as_stored(m.terms[-1])), m.after) for m in found
+                Match((*m.terms[:-1], naming.as_stored(m.terms[-1])), m.after) for m in matches
             )
             found += [m for m in certain if indicator(m.terms[-1]) in self._catalogue.predicates]
         return join([join((*m.terms, *m.after), ",") for m in found] or ["fail"], ";")
 
     def _matches(self, atom: Atom) -> Iterator[Match]:
         """The last term of each is the fact that is looked up."""
-        if atom.type in NODES:
-            yield Match((self._node(atom),))
-        elif atom.type == "Evaluation":
+        if atom.type == "Evaluation":
             for evaluation in by_argument_list(atom):
                 yield from self._evaluations(evaluation)
         else:
             is_mirrored = atom.type in naming.SYMMETRIC and self._is_mirrored(atom)
-            arguments = self._arguments
-            each = (
-                arguments.matches(atom.children, atom) if is_mirrored else arguments.children(atom)
-            )
+            own = self._arguments
+            each = own.matches(atom.children, atom) if is_mirrored else own.children(atom)
             yield from (Match((naming.link_goal(atom, m.terms),), m.after) for m in each)
 
-    def _node(self, node: Atom) -> Term:
-        """The fact of its truth value, if it has one."""
-        term = naming.node_term(node)
-        fact = Struct("concept", (term,)) if node.type == "Concept" else term
+    def _undeduced(self, match: Match) -> Match:
+        *before, link = match.terms
+        if not self._catalogue.is_deducible(key := indicator(link)):
+            return match
+        return Match((*before, Struct(STATED + key[0], arguments(link))), match.after)
+
+    def _node(self, node: Atom, *, at_any_strength: bool) -> Term:
+        """The fact of its truth value, unless it is stored and nothing gives it one."""
+        fact, stored = naming.node_goal(node), Struct(NODE[0], (naming.node_term(node),))
+        if stored not in self._catalogue.heads(NODE):
+            return fact
+        if at_any_strength:
+            return stored
         has_truth = fact in self._catalogue.heads(indicator(fact))
-        return fact if has_truth else Struct(naming.NODE[0], (term,), node.position)
+        return fact if has_truth else Struct(UNVALUED[0], (fact,), node.position)
 
     def _is_mirrored(self, link: Atom) -> bool:
         """Whether both orders are stored, as they are for links written in Atomese."""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from cmn_studio.errors import Position
+from cmn_studio.logic.bookkeeping import STORED
 from cmn_studio.logic.terms import Indicator, Struct, Term, indicator, make_list, standard_order
 from cmn_studio.syntax.atomese.atoms import (
     NAMED,
@@ -15,10 +16,6 @@ from cmn_studio.syntax.atomese.atoms import (
 )
 from cmn_studio.syntax.operators import INFIX
 
-NODE: Indicator = ("$node", 1)
-"""Lists the stored nodes."""
-STORED = "$stored "
-"""Before a predicate's name: its links that are stored with a strength, as certain facts."""
 SYMMETRIC = "Similarity", "Equivalence"
 
 _WORD_START = re.compile(r"(?<=.)(?=[A-Z])")
@@ -62,6 +59,13 @@ def typed_node(kind: str, name: Term) -> Term:
 def node_term(node: Atom) -> Term:
     """A concept is its name, and a number its value. Others are as ``predicate(left)``."""
     return typed_node(node.type, node.name) if node.type in NAMED else node.name
+
+
+def node_goal(node: Atom) -> Struct:
+    """The fact that has a node's truth value."""
+    if isinstance(term := node_term(node), Struct):
+        return Struct(term.name, term.args, node.position)
+    return Struct("concept" if node.type == "Concept" else "number_node", (term,), node.position)
 
 
 def bare(term: Term) -> Term:

@@ -76,7 +76,7 @@ class Patterns:
             return evaluated
         if kind in PATTERNS_ONLY:
             raise atom.fault(f"{atom.full_type} is not supported in this place of a pattern")
-        goal = self._lookups.goal(atom, at_any_strength=absent)
+        goal = self._lookups.goal(atom, literal=literal, at_any_strength=absent)
         used = self._variables(atom)
         gives = used if goal == "fail" else used & _always_bound(goal)
         return Part(

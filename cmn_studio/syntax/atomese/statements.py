@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from cmn_studio.errors import Position
+from cmn_studio.logic.bookkeeping import NODE, UNVALUED
 from cmn_studio.logic.clauses import Clause
-from cmn_studio.logic.terms import Real, Struct, Term, fresh_variable, make_list
+from cmn_studio.logic.terms import Real, Struct, Term, Var, fresh_variable, make_list
 from cmn_studio.syntax.atomese import naming
 from cmn_studio.syntax.atomese.atoms import NODES, PATTERNS_ONLY, QUERIES, Atom, Truth
 from cmn_studio.syntax.atomese.clauses import Implied, Stated, Unlinked
@@ -13,6 +14,8 @@ from cmn_studio.syntax.atomese.expansion import Said
 
 _PREDICATES = "Predicate", "GroundedPredicate"
 _CLAIMS = "Evaluation", "Inheritance", "Member", "Subset", "Similarity", "And"
+_CLAIMING_NODES = NODES - {"Variable", "GroundedPredicate", "GroundedSchema"}
+_DEFAULT_TRUTH = Implied((Struct(UNVALUED[0], (Var("_"),)),), confidence=0.0)
 
 
 def clauses_of(said: Iterable[Said]) -> list[Clause]:
@@ -24,7 +27,7 @@ def clauses_of(said: Iterable[Said]) -> list[Clause]:
             store.state(atom, is_named=how == "named")
         elif how != "named" and (how == "run" or atom.type not in NODES):
             store.later.append(_unlinked("query", atom))
-    return [*store.facts.values(), *store.later]
+    return [*store.facts.values(), *store.later, *[_DEFAULT_TRUTH] * bool(store.facts)]
 
 
 def weighed(truth: Truth | None) -> dict[str, Any]:
@@ -58,10 +61,18 @@ def _is_rule(atom: Atom) -> bool:
     if atom.type != "Implication":
         return atom.type == "ImplicationScope"
     premise, conclusion = atom.children
-    if conclusion.type == "Predicate":
-        return premise.type in _PREDICATES
-    is_claim = conclusion.type in _CLAIMS and premise.type not in NODES
+    if is_between_predicates(atom):
+        return True
+    if premise.type in NODES and (premise.type not in _CLAIMING_NODES or _is_pattern(conclusion)):
+        return False
+    is_claim = conclusion.type in _CLAIMS or conclusion.type in _CLAIMING_NODES
     return is_claim and not any(part.type in QUERIES for part in atom.walk())
+
+
+def is_between_predicates(rule: Atom) -> bool:
+    premise, conclusion = rule.children[-2:]
+    are_predicates = premise.type in _PREDICATES and conclusion.type == "Predicate"
+    return rule.type == "Implication" and are_predicates
 
 
 class _Store:
@@ -78,9 +89,14 @@ class _Store:
         self._term(atom)
 
     def rule(self, atom: Atom) -> None:
-        """Its two sides are not stored, or its conclusion would hold without its premise."""
-        if atom.children[-1].type == "Predicate":
+        """A link in it is stored only with a truth value, or it would hold without a premise."""
+        sides = atom.children[-2:]
+        if atom.type == "Implication" and all(side.type in NODES for side in sides):
             self._term(atom)
+        for side in sides:
+            for part in side.walk():
+                if (part.truth or (part is side and part.type in NODES)) and not _is_pattern(part):
+                    self.state(part)
         self.later.append(_unlinked("$rule", atom))
 
     def _term(self, atom: Atom) -> Term:
@@ -99,10 +115,9 @@ class _Store:
     def _node(self, node: Atom) -> Term:
         if (term := naming.node_term(node)) not in self._nodes:
             self._nodes.add(term)
-            self._imply(Struct(naming.NODE[0], (term,)), node.position)
+            self._imply(Struct(NODE[0], (term,)), node.position)
         if node.truth:
-            wrapper = "concept" if node.type == "Concept" else "number_node"
-            fact = term if isinstance(term, Struct) else Struct(wrapper, (term,))
+            fact = naming.node_goal(node)
             self._add(Stated((fact,), position=node.position, **weighed(node.truth)))
         return term
 
