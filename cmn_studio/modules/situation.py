@@ -18,9 +18,11 @@ from cmn_studio.engine.intake import Feed
 from cmn_studio.engine.questions import Posed
 from cmn_studio.errors import StudioError
 from cmn_studio.logic.clauses import BOX
+from cmn_studio.logic.program import Program
 from cmn_studio.logic.terms import Struct, Term, arguments, indicator, replace_names
 from cmn_studio.modules.calls import Alias, Weigher
 from cmn_studio.modules.devices import threads_for
+from cmn_studio.modules.twins import Named, twin_truths
 from cmn_studio.syntax.writer import write
 
 REGIONS_INPUT, BOXES_INPUT = "$regions", "$boxes"
@@ -34,13 +36,20 @@ class Labelling:
 
     truths: Mapping[Term, bool] = field(default_factory=dict)
     complete: Container[str] = ()
+    borrowed: Mapping[Term, bool] = field(default_factory=dict)
+    """For a choice with no label: those of another clause on the same module and input."""
+
+    def shared(self, program: Program, named: Named) -> Labelling:
+        return replace(self, borrowed=twin_truths(self.truths, program, named))
 
     def allowed(self, choice: Choice) -> list[int] | None:
         """The values that the labels leave open to a module's choice; None if they say nothing."""
         if choice.call is None or not (self.truths or self.complete):
             return None
         default = False if indicator(choice.atoms[0])[0] in self.complete else None
-        known = [self.truths.get(atom, default) for atom in choice.atoms]
+        borrows = self.borrowed and not any(atom in self.truths for atom in choice.atoms)
+        truths = self.borrowed if borrows else self.truths
+        known = [truths.get(atom, default) for atom in choice.atoms]
         true = [value for value, truth in enumerate(known) if truth]
         if len(true) > 1:
             both = " and ".join(write(choice.atoms[value], spaced=True) for value in true)
@@ -114,6 +123,11 @@ class Situation:
 
     def shown(self, term: Term) -> Term:
         return replace_names(term, self.renamed) if self.renamed else term
+
+    def __post_init__(self) -> None:
+        if self.labelling.truths:
+            shared = self.labelling.shared(self.grounder.base.program, self.named)
+            object.__setattr__(self, "labelling", shared)
 
     @property
     def layout(self) -> Layout:
