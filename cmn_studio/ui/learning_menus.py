@@ -6,6 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from cmn_studio.ui.actions import Command, Menu
+from cmn_studio.ui.wording import digit_keys
 
 if TYPE_CHECKING:
     from cmn_studio.ui.window import MainWindow
@@ -16,8 +17,8 @@ def correct_menu(window: MainWindow) -> Menu:
 
     def value(digit: int) -> Command:
         def option() -> str | None:
-            options = list(selection.concept.options) if selection.concept else []
-            return options[digit - 1] if digit <= len(options) else None
+            concept = selection.concept
+            return digit_keys(concept).get(str(digit)) if concept else None
 
         def enabled() -> bool:
             return window.mode == "inspect" and option() is not None
@@ -45,7 +46,7 @@ def correct_menu(window: MainWindow) -> Menu:
             lambda: inspection.can_correct,
         ),
         None,
-        Menu("Set the Region's Concept", [value(digit) for digit in range(1, 10)]),
+        Menu("Set the Region's Concept", [value(digit) for digit in range(10)]),
         Command(
             "next_concept",
             "Next Concept",

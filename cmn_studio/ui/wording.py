@@ -81,3 +81,10 @@ def tooltip(text: str) -> str:
 def caption(text: str) -> str:
     """For buttons and menus, where a lone ampersand would mark a key."""
     return text.replace("&", "&&")
+
+
+def digit_keys(concept: Concept) -> dict[str, str]:
+    """The value that each key gives: itself among digits, and otherwise by place from 1."""
+    if all(len(value) == 1 and value in "0123456789" for value in concept.options):
+        return {value: value for value in concept.options}
+    return dict(zip("123456789", concept.options, strict=False))

@@ -16,7 +16,6 @@ from cmn_studio.ui.widgets.flow import GAP, Flow
 from cmn_studio.ui.widgets.frames import Content, footer, frame, header
 from cmn_studio.ui.widgets.rows import paint_text
 
-DIGITS = 9
 _HELD_OUT = {
     "test": "Held-out test image: corrections here are stored, but never train.",
     "val": "Held-out validation image: correct the training images instead.",
@@ -125,8 +124,9 @@ class ConceptView(QWidget):
         self.chips = {
             value: self.chips.get(value) or self._chip(value) for value in concept.options
         }
-        for digit, (value, chip) in enumerate(self.chips.items(), start=1):
-            chip.describe(concept, str(digit) if active and digit <= DIGITS else "")
+        keys = {value: key for key, value in wording.digit_keys(concept).items() if key != value}
+        for value, chip in self.chips.items():
+            chip.describe(concept, keys.get(value, "") if active else "")
             chip.setAccessibleName(f"Correct {concept.name} to {value}")
         self._flow.set_parts(list(self.chips.values()))
         self._arrange(in_one_line=is_short)

@@ -19,6 +19,7 @@ from cmn_studio.ui.state.selection import Selection
 from cmn_studio.ui.state.training import Training
 from cmn_studio.ui.state.verdicts import Verdicts
 from cmn_studio.ui.state.workspace import Workspace
+from cmn_studio.ui.wording import digit_keys
 
 TILE_SIDE = 288
 
@@ -60,10 +61,10 @@ class Studio(QObject):
         self.panel_requested.emit(panel)
 
     def label(self, digit: int) -> None:
-        """Gives the selected concept its ``digit``-th value, counting from 1."""
+        """Gives the selected concept the value of that key."""
         concept, image = self.selection.concept, self.inspection.image
-        if concept and image and digit <= len(concept.options):
-            self.inspection.correct(concept.query, image, list(concept.options)[digit - 1])
+        if concept and image and (value := digit_keys(concept).get(str(digit))):
+            self.inspection.correct(concept.query, image, value)
             self.selection.select_concept(concept)
 
     def cancel(self, *, answer_only: bool = False) -> None:
