@@ -149,9 +149,9 @@ class Model(nn.Module):
         ]
 
     def most_probable(
-        self, observation: str | None = None, /, **inputs: Tensor
+        self, observation: str | Sequence[str | None] | None = None, /, **inputs: Tensor
     ) -> list[StableModel]:
-        """For each sample, the likeliest stable model of an answer-set program."""
+        """For each sample, the likeliest stable model. A list has an observation for each."""
         from cmn_studio.explain.stable_models import of_batch
 
         nets: Any = self.nets

@@ -9,6 +9,7 @@ import cmn_studio as cmn
 from cmn_studio.cli import reports
 from cmn_studio.cli.options import Device, Facts, Folder, Image, Json, Query, Semantics
 from cmn_studio.cli.output import emit, note
+from cmn_studio.syntax import asp
 from cmn_studio.words import counted, listed
 
 
@@ -22,6 +23,8 @@ def solve(
     """Answer the queries of rule files; needs no project."""
     program = cmn.Program.from_file(*files)
     answers = cmn.solve(program, query, semantics=semantics, device=device)
+    for line in reports.hint_lines(asp.notes(program.predicates)):
+        note(line)
     emit(as_json, {"answers": answers}, reports.answer_lines([(a.term, a) for a in answers]))
 
 

@@ -49,6 +49,12 @@ def negative_cycle(
 
 def locate(error: StudioError, running: Sequence[Table], query: Position | None) -> None:
     """Place a fault of the library, or of a goal made while grounding, at the calling rule."""
+    error.position = first_own_place(error.position, running, query)
+
+
+def first_own_place(
+    at: Position | None, running: Sequence[Table], query: Position | None
+) -> Position | None:
     callers = (table.caller[1].position for table in reversed(running) if table.caller)
-    places = chain([error.position], callers, [query])
-    error.position = next((place for place in places if place and place.file != LIBRARY), None)
+    places = chain([at], callers, [query])
+    return next((place for place in places if place and place.file != LIBRARY), None)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
+from cmn_studio.errors import Position
 from cmn_studio.logic.clauses import WORD, Clause
 from cmn_studio.logic.terms import (
     Struct,
@@ -43,8 +44,11 @@ class Choice:
     probabilities: tuple[float, ...] = ()
     values: tuple[Term, ...] = ()
     leaves: tuple[Leaf, ...] = field(init=False, repr=False)
+    position: Position | None = field(init=False, repr=False)
+    """That of its clause, or of the caller where the clause is the library's."""
 
     def __post_init__(self) -> None:
+        self.position = self.clause.position
         self.leaves = tuple(Leaf(self, value) for value in range(len(self.atoms)))
 
     @property

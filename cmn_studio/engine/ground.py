@@ -23,17 +23,17 @@ from cmn_studio.engine.budget import (
     Exhausted,
 )
 from cmn_studio.engine.frames import Arguments, Frame
-from cmn_studio.engine.graph import Atom, Node
+from cmn_studio.engine.graph import Atom, Node, choices_in
 from cmn_studio.engine.links import with_links
 from cmn_studio.engine.rules import Rule, RuleBase
 from cmn_studio.engine.semantics import pln_variant
 from cmn_studio.engine.steps import Call, Direct, fact_leaf
 from cmn_studio.engine.tables import Ledger, Row, Table, Waiter
-from cmn_studio.errors import StudioError
+from cmn_studio.errors import Position, StudioError
 from cmn_studio.logic.clauses import Clause
 from cmn_studio.logic.index import Head
-from cmn_studio.logic.program import Program
-from cmn_studio.logic.terms import Indicator, Term, arguments, looseness, position_of
+from cmn_studio.logic.program import Program, is_from_library
+from cmn_studio.logic.terms import Indicator, Term, arguments, looseness, operands, position_of
 
 _MANY_CLAUSES = 1000
 
@@ -54,6 +54,7 @@ class Grounder:
         self._unserved: list[int] = []
         self._running: list[Table] = []
         self._linked: Grounder | None = None
+        self._asked_at: Position | None = None
 
     @property
     def steps(self) -> int:
@@ -81,6 +82,9 @@ class Grounder:
         args = (None,) * len(parameters)
         if (table := self._tables[predicate].get(args)) is None:
             self._budget.renew()
+            self._asked_at = next(
+                filter(None, map(position_of, (goal, *operands(goal, ",")))), None
+            )
             try:
                 self._drive(table := self._new_table(predicate, args, None))
             except RecursionError:
@@ -89,7 +93,7 @@ class Grounder:
             except Exhausted as stop:
                 raise diagnosis.endless_grounding(self._open, stop.clause, str(stop)) from None
             except StudioError as error:
-                diagnosis.locate(error, self._running, position_of(goal))
+                diagnosis.locate(error, self._running, self._asked_at)
                 raise
             finally:
                 self._drop_incomplete()
@@ -150,11 +154,18 @@ class Grounder:
             if (frame := rule.head.match(rule.blank, table.args)) is not None:
                 rule = rule.ordered_for(frame) if rule.lookups else rule
                 yield from self._run(table, rule, 0, [(frame, ())])
+                if clause.neural and is_from_library(clause):
+                    self._place_choices(table)
         if self._unserved:
             yield from self._serve_waiters(table)
         if table.low == table.index:
             while len(self._open) > table.index:
                 self._open.pop().close()
+
+    def _place_choices(self, table: Table) -> None:
+        premises = (node for atom in table.answers for node in atom.derivations[-1][2])
+        for choice in choices_in(premises):
+            choice.position = diagnosis.first_own_place(None, self._running, self._asked_at)
 
     def _excused(self, heads: Sequence[Head]) -> Iterator[Head]:
         """Reading all facts of a predicate happens once, so it is no sign of an endless rule."""

@@ -29,6 +29,7 @@ from cmn_studio.logic.terms import (
 )
 from cmn_studio.syntax import atomese
 from cmn_studio.syntax.atomese.naming import bare
+from cmn_studio.syntax.atomese.translation import problog_names
 from cmn_studio.syntax.writer import write
 
 Value = str | int | float
@@ -54,6 +55,11 @@ class Grounding:
         if self.asked:
             shown = readable(self.goal) if self.asked.result is None else self.asked.result
         return substitute(shown, dict(zip(self.variables, named, strict=True)))
+
+    def claim(self, answer: Atom) -> str:
+        """The goal that says that the answer holds, in ProbLog."""
+        goal = readable(substitute(self.goal, self._values(answer)))
+        return write(substitute(goal, dict(problog_names(goal))) if self.asked else goal)
 
     def bindings(self, answer: Atom) -> dict[str, Value]:
         named = {v.name: value for v, value in self._values(answer).items() if v.name[0] != "_"}
@@ -114,14 +120,18 @@ def ground_own_queries(grounder: Grounder) -> list[Grounding]:
 
 def ground_evidence(grounder: Grounder) -> Atom | None:
     """What the program's ``evidence`` clauses say, as one atom."""
-    observed = [
+    observed = evidence_goals(grounder)
+    return ground(grounder, join(observed, ","), []).answers[0] if observed else None
+
+
+def evidence_goals(grounder: Grounder) -> list[Term]:
+    return [
         goal
         for key in EVIDENCE
         for clause in grounder.base.program.predicates.get(key, ())
         for args in _instances(grounder, clause)
         for goal in _observed(grounder, clause, *args)
     ]
-    return ground(grounder, join(observed, ","), []).answers[0] if observed else None
 
 
 def _each_negated(grounder: Grounder, goal: Term, clause: Clause) -> list[Term]:

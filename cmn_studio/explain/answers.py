@@ -12,10 +12,11 @@ from cmn_studio.engine.graph import Atom
 from cmn_studio.engine.inference import EXACT
 from cmn_studio.engine.questions import NO, YES, Posed
 from cmn_studio.engine.semantics import Budget
-from cmn_studio.explain.hints import unknown_names
+from cmn_studio.explain.hints import read_twice, unknown_names
 from cmn_studio.explain.views import Answer, Result, Value
 from cmn_studio.logic.terms import Struct, Term, replace_names
 from cmn_studio.modules.situation import Situation
+from cmn_studio.syntax import asp
 from cmn_studio.syntax.writer import write
 
 
@@ -69,6 +70,9 @@ class Wording:
             if self._variables or option == YES:
                 answers.append(_answer(term, bindings, row[root], method == EXACT))
         query, inapplicable = self._posed.query, float(row[-1, 0])
+        if method != EXACT and not self._variables:
+            # Strengths and degrees are not shares of one whole, so it gets only what is left.
+            inapplicable = min(inapplicable, max(1 - float(row[:-1, 0].sum()), 0.0))
         return Result(
             query,
             image,
@@ -108,7 +112,9 @@ def ask(
     posed = situation.pose(query)
     inference = situation.settle(posed.inference(semantics, budget))
     (row,) = rows_of(inference(situation.feed(inference.choices)))
+    program = situation.grounder.base.program
     hints = (*situation.caveats, *unknown_names(situation, posed.grounding.goal))
+    hints += (*read_twice(situation, inference.choices), *asp.notes(program.predicates))
     return Wording(posed, situation.renamed).result(
         situation.image, row, inference.method, hints, most
     )

@@ -65,11 +65,13 @@ def explain(
     shown = next((o.probability, o.confidence) for o in result.options if o.term == option)
     chance = dict(zip(outline.nodes, (shown, *chances), strict=False))
     method = next((m for m in (method, step_method) if m != EXACT), result.method)
+    claim = posed.grounding.claim(root)
     return Explanation(
         result,
         answer,
         map_steps(situation, ranking, root) or views,
         outline.tree(chance.__getitem__, method),
+        claim if option == answer else f"\\+ ({claim})",
     )
 
 

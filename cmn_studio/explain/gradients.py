@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from cmn_studio.engine.graph import Atom, Choice, Leaf, Node, breadth_first, children
 from cmn_studio.engine.inference import EXACT, PRODUCT, Inference
 from cmn_studio.engine.questions import Posed
-from cmn_studio.engine.semantics import Budget
+from cmn_studio.engine.semantics import Budget, learns_formula
 from cmn_studio.explain.tensors import shortened
 from cmn_studio.explain.views import (
     FactGradient,
@@ -22,7 +22,7 @@ from cmn_studio.explain.views import (
 )
 from cmn_studio.logic.clauses import Clause
 from cmn_studio.modules.devices import threads_for
-from cmn_studio.modules.learnable import RULE_WEIGHTS
+from cmn_studio.modules.learnable import MODUS_PONENS, RULE_WEIGHTS
 from cmn_studio.modules.situation import Situation
 from cmn_studio.syntax.writer import write, write_clause
 
@@ -102,7 +102,11 @@ def gradient_flow(situation: Situation, query: str, expected: str, semantics: st
         for clause, read in list(_rules_used(target).items())[:MAX_RULES]
     ]
     gradients = dict(zip(trainable, by_parameter, strict=True))
-    modules = [_module(name, module, gradients) for name, module in situation.modules.items()]
+    modules = [
+        _module(name, module, gradients)
+        for name, module in situation.modules.items()
+        if name != MODUS_PONENS or learns_formula(semantics)
+    ]
     return GradientFlow(
         expected,
         max(-log.item(), 0.0),

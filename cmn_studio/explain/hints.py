@@ -2,8 +2,9 @@
 
 import difflib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from cmn_studio.engine.graph import Choice
 from cmn_studio.engine.queries import ground
 from cmn_studio.logic import goals
 from cmn_studio.logic.builtins import BUILT_IN
@@ -11,6 +12,7 @@ from cmn_studio.logic.program import library
 from cmn_studio.logic.terms import Struct, Term, arguments, indicator, is_ground, split_list
 from cmn_studio.logic.vocabulary import MAX_LISTED_VALUES, vocabulary
 from cmn_studio.modules.situation import Situation
+from cmn_studio.modules.twins import twins_among
 from cmn_studio.syntax.writer import write
 
 REGION_NAME = re.compile(r"o[0-9]+")
@@ -22,6 +24,24 @@ def unknown_names(situation: Situation, query: Term) -> list[str]:
     for check in (_misspelt_predicates, _unknown_values, _broken_words, _unknown_concepts):
         faults += check(situation, query)
     return list(dict.fromkeys(faults))
+
+
+def read_twice(situation: Situation, choices: Sequence[Choice]) -> list[str]:
+    """Each clause chooses for itself, even where two give one module the same input."""
+    found = []
+    for twins in twins_among(choices, situation.named):
+        names = sorted({indicator(choice.atoms[0])[0] for choice in twins})
+        if len(names) > 1 and not _are_labelled_alike(situation, twins):
+            found.append(
+                f"{' and '.join(names)} read {twins[0].module} on the same input, but count as "
+                "independent and can disagree; define one by the other"
+            )
+    return list(dict.fromkeys(found))
+
+
+def _are_labelled_alike(situation: Situation, choices: Sequence[Choice]) -> bool:
+    first, *others = map(situation.labelling.allowed, choices)
+    return len(first or ()) == 1 and all(other == first for other in others)
 
 
 def regions_named(term: Term) -> set[str]:

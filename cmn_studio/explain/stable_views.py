@@ -30,6 +30,8 @@ class StableModel:
     """Whether the search ended in time: no model is likelier, or there is none."""
     counted: bool
     """If not, ``probability`` is that of all models that share this one's neural assignment."""
+    notes: tuple[str, ...] = ()
+    """About the program's text."""
 
     @property
     def found(self) -> bool:
@@ -40,10 +42,13 @@ class StableModel:
         """What a reader must be told beside it."""
         if not self.found:
             late = "No stable model was found within the time limit."
-            return ["No stable model has a probability above 0." if self.proved else late]
+            return [
+                "No stable model has a probability above 0." if self.proved else late,
+                *self.notes,
+            ]
         unproved = "The time limit ended the search, so a likelier model may exist."
         uncounted = (
             "There are too many stable models to count, so this ranks neural assignments, "
             "and the probability is an upper bound."
         )
-        return [unproved] * (not self.proved) + [uncounted] * (not self.counted)
+        return [unproved] * (not self.proved) + [uncounted] * (not self.counted) + [*self.notes]

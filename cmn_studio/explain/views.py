@@ -173,3 +173,5 @@ class Explanation:
     answer: str | None
     steps: tuple[Step, ...]
     tree: Tree | None
+    claim: str | None = None
+    """The goal that holds just where ``answer`` is right, in ProbLog."""

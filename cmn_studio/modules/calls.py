@@ -141,11 +141,11 @@ class Weigher:
 
     def _demand(self, choice: Choice, alias: Alias) -> _Item:
         assert choice.call
-        item = self._item(choice.call, choice.clause.position, alias)
+        item = self._item(choice.call, choice.position, alias)
         outputs = len(choice.atoms) * _part(choice)[1]
         if item.call.outputs not in (None, outputs):
             message = f"{choice.module} is given different numbers of values in two clauses"
-            raise StudioError(message, choice.clause.position)
+            raise StudioError(message, choice.position)
         item.call.outputs = outputs
         item.call.is_two_valued = choice.clause.origin is not None and choice.size > len(
             choice.atoms

@@ -15,6 +15,7 @@ from cmn_studio.logic.clauses import Neural
 from cmn_studio.logic.terms import Term, Var, arguments, compound, indicator, replace_names
 from cmn_studio.modules.devices import threads_for
 from cmn_studio.modules.situation import REGIONS_INPUT, Labelling, Situation, region_weigher
+from cmn_studio.modules.twins import twins_among
 from cmn_studio.project.records import Sample
 from cmn_studio.studio.labels import OBJECT
 from cmn_studio.studio.situations import Situations
@@ -28,7 +29,9 @@ _WORDS_SHOWN = 3
 def region_views(situations: Situations, sample: Sample, facts: Facts) -> tuple[RegionView, ...]:
     situation, regions = situations.of(sample, facts)
     labelling = situations.labelling(situations.store.annotations(sample.id))
+    labelling = labelling.shared(situations.program, situation.named)
     choices = module_choices(situation, lambda n: len(n.inputs) == 1 and not n.reads_boxes_only)
+    choices = [first for first, *_ in twins_among(choices, situation.named)]
     weights = situation.weights(choices)[0].split([choice.size for choice in choices])
     concepts = defaultdict(list)
     for choice, own in zip(choices, weights, strict=True):

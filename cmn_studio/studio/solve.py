@@ -49,7 +49,7 @@ def solve(
             raise StudioError(message, choice.clause.position)
         if choice.module:
             message = f"the query needs the module {choice.module}: use cmn.Model, or a project"
-            raise StudioError(message, choice.clause.position)
+            raise StudioError(message, choice.position)
     estimate = inference(Weigher(inference.choices)({}, {}, place))
     named = [(term, bindings) for (term, _), (_, bindings) in found.items()]
     return answers_from(named, estimate, inference.exact)

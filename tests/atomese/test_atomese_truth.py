@@ -80,3 +80,27 @@ def test_atomese_reads_what_an_answer_set_program_defines(tmp_path):
     both = cmn.Program.from_file(tmp_path / "k.lp", tmp_path / "k.scm")
     assert [(a.term, a.probability) for a in cmn.solve(both)] == [("1", pytest.approx(0.6))]
     assert cmn.solve(both, "t(1, 2)")[0].probability == pytest.approx(0.6)
+
+
+def test_a_text_is_recognised_with_its_printing_and_its_comments():
+    text = """#;(Member (Concept "x") (Concept "s"))
+        (Member (Concept "a") #; #; 1 (b) (Concept "s"))
+        (define q (Get (Member (Variable "$X") (Concept "s"))))
+        (display "Members:") (display (cog-execute! q)) (newline) #;q"""
+    assert [answer.term for answer in cmn.solve(cmn.Program.from_text(text))] == ["a"]
+    with pytest.raises(cmn.StudioError, match="1:14: nothing follows"):
+        cmn.Program.from_text('(Concept "a" #;)')
+
+
+@pytest.mark.parametrize(
+    ("query", "place"),
+    [
+        ("p(x)", "a.pl:2:1"),
+        ("evaluate(gone, x)", "query:1:1"),
+        ('(Evaluation (GroundedPredicate "py:gone") (Concept "x"))', "query:1:1"),
+    ],
+)
+def test_a_missing_module_is_placed_at_its_caller(query, place):
+    model = cmn.Model(cmn.Program.from_text("\np(X) :- evaluate(gone, X).", "a.pl"))
+    with pytest.raises(cmn.StudioError, match=f"{place}: there is no module named gone"):
+        model(query)

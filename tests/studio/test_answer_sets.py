@@ -10,6 +10,7 @@ import cmn_studio as cmn
 from cmn_studio.cli.app import run
 from cmn_studio.explain import stable_search
 from cmn_studio.plugin import resource
+from cmn_studio.project import commands
 from tests.benchmarks import answer_sets
 from tests.test_docs import blocks
 
@@ -140,3 +141,43 @@ def test_the_manual_s_example_runs():
     exec(example, names := {})
     assert names["net"][0].weight.grad.any()
     assert "addition(3)" in names["best"].atoms
+
+
+@pytest.mark.parametrize("label", ["digit(o1, D)", "digit_net(0, digits(1), D)"])
+def test_a_label_reaches_every_clause_on_that_module_and_input(project, label):
+    project.correct("digit(o0, D)", SAMPLE, "1")
+    for value in ("3", "8"):
+        project.correct(label, SAMPLE, value)
+    for query in ("sum(S)", "total(S)"):
+        (best, *_) = project.ask(query, SAMPLE, facts="both")[0].options
+        assert (best.term, best.probability) == ("9", pytest.approx(1))
+    assert "total(9)" in project.most_probable(SAMPLE, facts="both").atoms
+    assert [[c.label for c in r.concepts] for r in project.regions(SAMPLE)] == [["1"], ["8"]]
+
+
+def test_an_answer_that_reads_one_output_twice_says_so(project):
+    (hint,) = project.ask("total(_A), sum(_B), _A \\= _B", SAMPLE)[0].hints
+    assert hint.startswith("digit and digit_net read digit_net on the same input")
+    assert not project.ask("total(S)", SAMPLE)[0].hints
+
+
+def test_an_import_names_each_notation(project, tmp_path):
+    for name, text in (("a.lp", "a."), ("b.SCM", '(Concept "b")'), ("c.pl", "c.")):
+        (tmp_path / name).write_text(text)
+    report = project.import_paths([tmp_path / name for name in ("a.lp", "b.SCM", "c.pl")])
+    assert all(name in repr(report) for name in ("NeurASP", "Atomese", "Prolog"))
+
+
+def test_an_answer_in_atomese_can_be_observed(project):
+    total = '(Evaluation (Predicate "total") (Variable "$S"))'
+    why = project.explain(f"(Get {total})", SAMPLE, answer="18")
+    assert "total(18)" in project.most_probable(SAMPLE, why.claim).atoms
+    why = project.explain(f"(Satisfaction {total})", SAMPLE, answer="no")
+    assert not project.most_probable(SAMPLE, why.claim).found
+
+
+@pytest.mark.parametrize("semantics", ["exact", "pln", "product"])
+def test_yes_no_and_does_not_apply_share_one_whole(project, semantics):
+    commands.write_knowledge(project.store, "c.lp", "0.6 h. 0.3 g. :- g.")
+    (result,) = project.ask("h", SAMPLE, semantics=semantics)
+    assert sum(o.probability for o in result.options) + result.inapplicable == pytest.approx(1)

@@ -131,3 +131,10 @@ def test_an_inspected_model_brings_its_learnt_weights(tmp_path):
         assert result.answers[0].probability == pytest.approx(expected)
         project.export(tmp_path / "out.safetensors", "weights")
     net.load_state_dict(load_file(tmp_path / "out.safetensors"))
+
+
+def test_the_formula_is_a_module_only_where_it_is_learnt(project):
+    write(project, CALM)
+    for semantics in ("auto", "pln", "pln+learnable"):
+        flow = project.gradient_flow("calm(o1)", "rgb.png", "yes", semantics=semantics)
+        assert ("modus_ponens" in [m.name for m in flow.modules]) == ("learnable" in semantics)

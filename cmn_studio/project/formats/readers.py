@@ -26,12 +26,12 @@ from cmn_studio.project.formats import (
 from cmn_studio.project.formats.entries import Contents
 from cmn_studio.project.formats.json_values import load_json
 from cmn_studio.project.formats.xml_values import load_xml
-from cmn_studio.syntax.notations import SUFFIXES, read_clauses
+from cmn_studio.syntax.notations import NAMES, SUFFIXES, read_clauses
 
 KNOWN_KINDS = (
     "images, videos, COCO, Pascal VOC, YOLO, LabelMe, CVAT, Label Studio, MNIST idx, "
     "CLEVR and GQA scenes and questions, tables of samples, questions or triples, "
-    "ConceptNet and Prolog"
+    "ConceptNet, Prolog, Atomese and NeurASP"
 )
 
 
@@ -89,4 +89,4 @@ def _read_xml(path: Path) -> Contents | None:
 def _read_rules(path: Path) -> Contents:
     text = read_text(path)
     read_clauses(text, str(path))
-    return Contents(path, knowledge=text, format="Prolog")
+    return Contents(path, knowledge=text, format=NAMES[path.suffix.lower()])

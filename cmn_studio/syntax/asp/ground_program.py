@@ -82,6 +82,7 @@ class Unlinked(Clause):
 
     file: File
     mentions: Mapping[Indicator, Position]
+    concludes: frozenset[Indicator]
 
 
 @dataclass(frozen=True, slots=True, eq=False, kw_only=True)
@@ -91,6 +92,7 @@ class Linked(Clause):
     ground: GroundProgram
     random: tuple[Clause, ...]
     predicates: frozenset[Indicator]
+    notes: tuple[str, ...]
 
 
 def linked_part(predicates: Mapping[Indicator, Sequence[Clause]]) -> Linked | None:

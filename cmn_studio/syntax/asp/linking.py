@@ -34,6 +34,7 @@ def linked(files: Sequence[Unlinked], others: list[Clause]) -> list[Clause]:
         ground=ground,
         random=(*translation.neural, *given),
         predicates=frozenset({*mentions, *map(indicator, ground.terms.values())}),
+        notes=tuple(_underived(mentions, defined.union(*(file.concludes for file in files)))),
     )
     empty = [never(key, at) for key, at in mentions.items() if key not in defined]
     return [*others, *translation.clauses, *empty, part]
@@ -43,6 +44,13 @@ def never(predicate: Indicator, position: Position | None = None) -> Clause:
     """Makes a predicate known that has no true atom."""
     head = compound(predicate[0], [fresh_variable() for _ in range(predicate[1])])
     return Clause((head,), NEVER, position=position)
+
+
+def _underived(mentions: Mapping[Indicator, Position], known: set[Indicator]) -> Iterator[str]:
+    for (name, arity), at in mentions.items():
+        if (name, arity) not in known:
+            place = f"{PurePath(at.file).name}:{at.line}"
+            yield f"{name}/{arity} in {place} is in no rule's head, so it is always false"
 
 
 def _visible(

@@ -20,14 +20,28 @@ def read_file(text: str, name: str) -> list[Clause]:
     scanner = Scanner(text, name)
     sources = Sources([scanner.file])
     mentions: dict[Indicator, Position] = {}
+    heads: set[Indicator] = set()
     for statement in sources.statements():
         if statement.ast_type == ASTType.Program and statement.name != "base":
             raise StudioError("only #program base is supported", sources.position(statement))
+        if statement.ast_type == ASTType.ShowTerm:
+            message = "#show with a term is not supported; derive an atom, and #show name/arity"
+            raise StudioError(message, sources.position(statement))
+        if statement.ast_type == ASTType.Defined:
+            heads.add((statement.name, statement.arity))
         if statement.ast_type == ASTType.Rule:
-            for key in _predicates(statement):
+            own = list(_predicates(statement))
+            heads.update(_predicates(statement.update(body=[])) if statement.body else own)
+            for key in own:
                 if key not in mentions:
                     mentions[key] = sources.position(statement)
-    whole = Unlinked((MARK,), position=Position(name, 1, 1), file=scanner.file, mentions=mentions)
+    whole = Unlinked(
+        (MARK,),
+        position=Position(name, 1, 1),
+        file=scanner.file,
+        mentions=mentions,
+        concludes=frozenset(heads),
+    )
     return [*map(_probabilistic, scanner.probabilistic), whole]
 
 

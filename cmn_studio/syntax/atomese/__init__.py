@@ -37,7 +37,7 @@ SUFFIXES = ".scm", ".atomese"
 # What follows a capital word tells a type from a ProbLog variable, which an operator follows.
 _START = re.compile(
     rf"""\ufeff?(?:\s|{COMMENT})*+(?:
-    \(\s*(?:cog-|use-modules|(?:define|let\*?|begin)\s+[(\w])
+    \#;|\(\s*(?:cog-|use-modules|newline\s*\)|(?:define|let\*?|begin|display)\s+[("\w])
     |\(?\s*[A-Z]\w*+(?:\s*["'(]|\s+(?!(?:is|mod|rem|div|xor)\b)\w)
     |\(?\s*(?:[A-Z]\w*(?:Link|Node)\b|(?:True|False|And|Or|Get|Bind|Satisfaction)\s*(?:[);]|\Z)))""",
     re.VERBOSE | re.DOTALL,

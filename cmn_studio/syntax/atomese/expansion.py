@@ -21,6 +21,7 @@ _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 _WHOLE = re.compile(r"[+-]?\d{1,3000}", re.ASCII)
 _TRUTH_VALUES = "stv", "cog-new-stv", "SimpleTruthValue", "TruthValue"
 _RUNNERS = "cog-execute!", "cog-evaluate!"
+_PRINTERS = "display", "write", "newline"
 KEYWORDS = "define", "let", "let*", "lambda", "begin", "use-modules", "stv", *_RUNNERS
 
 
@@ -88,6 +89,9 @@ class Expander:
             self._define(rest, scope, place)
         elif name in _RUNNERS:
             self._run(name, [self._value(item, scope) for item in rest], place)
+        elif name in _PRINTERS:
+            shown = [self._value(item, scope) for item in rest]
+            self.said += [Said(value, "named") for value in shown if isinstance(value, Atom)]
         elif name != "use-modules":
             return self._special(name, rest, scope, place)
         return None

@@ -29,7 +29,7 @@ _WORD = r"""[^\s(),;"']+"""
 _TOKEN = re.compile(
     rf"""(?:\s|{COMMENT})*+(?:
     \((?P<node>[A-Z]\w*)[ ]"(?P<name>[^"\\\n]*)"\)
-    |(?P<open>\()|(?P<close>\))|(?P<comma>,)
+    |(?P<open>\()|(?P<close>\))|(?P<comma>,)|(?P<skip>\#;)
     |"(?P<text>(?:[^"\\]|\\.)*+)"
     |'(?P<single>[^'\n()]*)'(?![^\s,)])|'(?P<quoted>{_WORD})
     |<(?P<truth>[ ]*[\d.]+[ ,]+[\d.]+[ ]*)>
@@ -78,6 +78,9 @@ class _Reader:
         levels: list[_Level] = []
         start = 0
         while self._token.lastgroup != "end":
+            if self._token.lastgroup == "skip":
+                self._skip(0, calls=True)
+                continue
             place = self._place()
             indent = self._indent() if levels or self._token.lastgroup == "word" else 0
             while levels and indent <= levels[-1].indent:
@@ -112,8 +115,26 @@ class _Reader:
             return first, False
         form = Form([first], first.position)
         while self._token.lastgroup != "end" and self._place().line == first.position.line:
-            form.items.append(self._item(0, calls=True))
+            self._add_next(form, 0, calls=True)
         return form, True
+
+    def _add_next(self, form: Form, depth: int, *, calls: bool) -> None:
+        if self._token.lastgroup == "skip":
+            self._skip(depth, calls=calls)
+        else:
+            form.items.append(self._item(depth, calls=calls))
+
+    def _skip(self, depth: int, *, calls: bool) -> None:
+        """Each ``#;`` comments out one item."""
+        place, pending = self._place(), 0
+        while (is_mark := self._token.lastgroup == "skip") or pending:
+            if self._token.lastgroup in ("end", "close"):
+                raise StudioError("nothing follows this #; for it to comment out", place)
+            if is_mark:
+                self._token = next(self._tokens)
+            else:
+                self._item(depth, calls=calls)
+            pending += 1 if is_mark else -1
 
     def _item(self, depth: int, *, calls: bool) -> Item:
         token, kind, place = self._token, self._token.lastgroup, self._place()
@@ -143,7 +164,7 @@ class _Reader:
             if calls and kind == "comma":
                 self._token = next(self._tokens)
             else:
-                form.items.append(self._item(depth + 1, calls=calls))
+                self._add_next(form, depth + 1, calls=calls)
         self._token = next(self._tokens)
         return form
 

@@ -32,12 +32,9 @@ class StableSearch(QObject):
         inspection = self._inspection
         if not (self.observes and inspection.query.strip()):
             return None
-        if not inspection.fresh or not (why := inspection.explanation) or why.answer is None:
+        if not inspection.fresh or not (why := inspection.explanation) or why.claim is None:
             return inspection.query
-        options, answers = why.result.options, why.result.answers
-        if not why.result.variables:
-            return answers[0].term if why.answer == "yes" else f"\\+ ({answers[0].term})"
-        return answers[[option.term for option in options].index(why.answer)].term
+        return why.claim
 
     def observe(self, observes: bool) -> None:
         self.observes = observes

@@ -197,3 +197,45 @@ def test_too_many_models_refuse_a_probability_but_not_the_best_model():
     assert {"a", "p(7)"} <= set(best.atoms)
     assert not best.counted
     assert "upper bound" in best.caveats[0]
+
+
+def test_a_shown_term_is_refused_by_name():
+    with pytest.raises(cmn.StudioError, match=r"a.lp:2:1: #show with a term is not supported"):
+        program("0.6 h. p(1..2). #show.\n#show q(X) : p(X), h.")
+
+
+def test_the_most_probable_model_obeys_evidence():
+    model = cmn.Model(program("0.3 h. g :- h. evidence(g). query(h)."))
+    (best,) = model.most_probable()
+    assert (best.atoms, best.probability) == (("g", "h"), pytest.approx(0.3))
+    assert not model.most_probable(":- h.")[0].found
+    assert cmn.Model(program("0.8 h. evidence(h, false).")).most_probable()[0].atoms == ()
+
+
+def test_a_constant_has_its_value_in_a_goal():
+    rules = program("#const n=2. 0.5 h. p(n) :- h. n :- h.")
+    for query in ("p(n)", "p(_X), _X =< n", "\\+ p(n)", "\\+ n", "count(X, p(X), 1)", ":- p(n)."):
+        assert list(solved(rules, query).values()) == pytest.approx([0.5]), query
+
+
+def test_each_sample_may_have_its_own_observation():
+    model = cmn.Model(program("nn(m(1, x), [a, b, c])."), {"m": nn.Identity()})
+    x = torch.tensor([[0.5, 0.3, 0.2]] * 3)
+    found = model.most_probable([None, ":- m(0, x, a).", "m(0, x, c)"], x=x)
+    assert [best.probability for best in found] == pytest.approx([0.5, 0.3, 0.2])
+    for wrong in (["m(0, x, c)"], [1, 2, 3], 7):
+        with pytest.raises(cmn.StudioError, match="one for each sample"):
+            model.most_probable(wrong, x=x)
+
+
+def test_an_atom_in_no_head_gets_a_note():
+    rules = program(
+        "0.5 h. #defined e/0. {c} :- e. b(X) :- c, X = 1..0.\na :- h, not typo, not b(1)."
+    )
+    note = "typo/0 in a.lp:2 is in no rule's head, so it is always false"
+    assert cmn.Model(rules).most_probable()[0].caveats == [note]
+
+
+def test_a_text_without_a_name_hints_at_the_ending():
+    with pytest.raises(cmn.StudioError, match=r"give it a name that ends in \.lp"):
+        cmn.Program.from_text("0.6 heads; 0.4 tails.")

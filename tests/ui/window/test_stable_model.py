@@ -30,3 +30,20 @@ def test_an_overruled_fact_lights_up_its_region(user, tmp_path):
     user.inspection.choose_option("yes")
     wait_until(lambda: panel.content.hint.startswith("No stable model has"))
     user.click(panel.given)
+
+
+def test_a_get_is_observed_and_a_digit_s_key_is_itself(user, tmp_path):
+    with Project.create(folder := tmp_path / "digits", "digits") as project:
+        project.import_paths([ADDITION])
+    user.open(folder)
+    user.studio.inspect(SAMPLE, '(Get (Evaluation (Predicate "total") (Variable "$S")))')
+    user.settle()
+    user.press("Ctrl+6")
+    panel = user.bench.stable
+    user.inspection.choose_option("18")
+    user.click(panel.given)
+    wait_until(lambda: panel.search.model and "total(18)" in panel.search.model.atoms)
+    user.click_row(panel.overruled, 0)
+    for key in "90":
+        user.press(key)
+        wait_until(lambda key=key: user.studio.selection.concept.label == key)
