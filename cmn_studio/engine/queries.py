@@ -56,10 +56,10 @@ class Grounding:
             shown = readable(self.goal) if self.asked.result is None else self.asked.result
         return substitute(shown, dict(zip(self.variables, named, strict=True)))
 
-    def claim(self, answer: Atom) -> str:
-        """The goal that says that the answer holds, in ProbLog."""
+    def claim(self, answer: Atom) -> Term:
+        """The goal that says that the answer holds, with variables that ProbLog can read."""
         goal = readable(substitute(self.goal, self._values(answer)))
-        return write(substitute(goal, dict(problog_names(goal))) if self.asked else goal)
+        return substitute(goal, dict(problog_names(goal))) if self.asked else goal
 
     def bindings(self, answer: Atom) -> dict[str, Value]:
         named = {v.name: value for v, value in self._values(answer).items() if v.name[0] != "_"}

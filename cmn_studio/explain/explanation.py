@@ -15,6 +15,7 @@ from cmn_studio.explain.proofs import ranking_of
 from cmn_studio.explain.tree import Degree, TreeOutline
 from cmn_studio.explain.views import Explanation, Step
 from cmn_studio.modules.situation import Situation
+from cmn_studio.syntax.writer import write
 
 _Steps = tuple[list[Focus], Inference]
 _known_steps: WeakKeyDictionary[Posed, dict[tuple[str, Budget | None], _Steps]] = (
@@ -65,7 +66,7 @@ def explain(
     shown = next((o.probability, o.confidence) for o in result.options if o.term == option)
     chance = dict(zip(outline.nodes, (shown, *chances), strict=False))
     method = next((m for m in (method, step_method) if m != EXACT), result.method)
-    claim = posed.grounding.claim(root)
+    claim = write(situation.shown(posed.grounding.claim(root)))
     return Explanation(
         result,
         answer,
