@@ -2,13 +2,16 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from pathlib import PurePath
 
 from cmn_studio.explain.views import Answer, GradientFlow, Result, Step, Tree
+from cmn_studio.explain.why_not_views import WhyNot, outline
 from cmn_studio.studio.views import Concept, RegionView
 
 _MOST_SHOWN = 8
 _ATTENDED = 0.05
 _WEAKEST_SHOWN = 1e-3
+NEAR_ZERO = 0.05
 
 
 def summary(result: Result) -> dict[str, object]:
@@ -118,6 +121,23 @@ def _below(tree: Tree, name: str) -> Iterator[tuple[int, str, str | None]]:
             if not node.module or tree.nodes[child].probability < 1 - _ATTENDED:
                 yield 1 + bool(parts), "", child
         yield from ((1 + bool(parts), "but not: ", child) for child in proof.against)
+
+
+def may_be_missing(result: Result, expected: str | None) -> bool:
+    """Whether the expected answer, or else yes or every value, is not plainly among the likely."""
+    wanted = expected if expected or result.variables else "yes"
+    return not any(o.probability >= NEAR_ZERO and wanted in (None, o.term) for o in result.options)
+
+
+def why_not_lines(why: WhyNot) -> Iterator[str]:
+    yield f"\nWhy not {why.answer or 'any answer'} ({why.method}): {why.summary}"
+    for line in outline(why):
+        mark = {None: "", "holds": "+ ", "untried": "? "}.get(line.status, "- ")
+        at = line.position if line.status != "holds" else None
+        where = ", ".join(filter(None, (line.source, at and f"{PurePath(at.file).name}:{at.line}")))
+        parts = mark + line.text, line.figure, where and f"[{where}]"
+        yield "  " * (line.depth + 1) + "  ".join(filter(None, parts))
+    yield from hint_lines(why.notes)
 
 
 def flow_lines(flow: GradientFlow) -> Iterator[str]:

@@ -8,7 +8,7 @@ from cmn_studio.engine.graph import Choice
 from cmn_studio.engine.queries import ground
 from cmn_studio.logic import goals
 from cmn_studio.logic.builtins import BUILT_IN
-from cmn_studio.logic.program import library
+from cmn_studio.logic.program import Program, library
 from cmn_studio.logic.terms import Struct, Term, arguments, indicator, is_ground, split_list
 from cmn_studio.logic.vocabulary import MAX_LISTED_VALUES, vocabulary
 from cmn_studio.modules.situation import Situation
@@ -21,7 +21,9 @@ REGION_NAME = re.compile(r"o[0-9]+")
 def unknown_names(situation: Situation, query: Term) -> list[str]:
     absent = sorted(regions_named(query) - set(situation.regions)) if situation.image else []
     faults = [no_region(name, situation) for name in absent]
-    for check in (_misspelt_predicates, _unknown_values, _broken_words, _unknown_concepts):
+    faults += _misspelt_predicates(situation, query)
+    faults += unknown_values(situation.grounder.base.program, query)
+    for check in (_broken_words, _unknown_concepts):
         faults += check(situation, query)
     return list(dict.fromkeys(faults))
 
@@ -76,9 +78,9 @@ def _misspelt_predicates(situation: Situation, query: Term) -> Iterator[str]:
                 yield f"nothing is stored for {name}/{arity}; did you mean {near}/{arities[near]}?"
 
 
-def _unknown_values(situation: Situation, query: Term) -> Iterator[str]:
+def unknown_values(program: Program, query: Term) -> Iterator[str]:
     """Only where one module alone defines a predicate are its values all known."""
-    defined = situation.grounder.base.program.predicates
+    defined = program.predicates
     for goal in goals.calls(query, defined):
         clauses = defined.get(indicator(goal), ())
         if len(clauses) == 1 and (neural := clauses[0].neural) and neural.values is not None:

@@ -61,7 +61,7 @@ class TreeOutline:
 
     def _view(self, term: Term, node: Atom | Count, limit: int, *, is_root: bool) -> TreeNode:
         shown_as = self._situation.shown
-        text = _MADE_NAME.sub(r"\1", write(shortened(shown_as(term)), spaced=True))
+        text = caption(shown_as(term))
         regions = tuple(str(shown_as(name)) for name in self._situation.regions_in(term))
         if isinstance(node, Count):
             negated = goals.connective(node.goal) == goals.NOT or goals.meta_call(node.goal)
@@ -129,6 +129,10 @@ class TreeOutline:
             self._known.add(name)
             self._queue.append((name, term, node))
         return name
+
+
+def caption(term: Term) -> str:
+    return _MADE_NAME.sub(r"\1", write(shortened(term), spaced=True))
 
 
 def _is_guard(atom: Atom, clause: Clause) -> bool:

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 from cmn_studio.engine.semantics import brief_budget, check_semantics
+from cmn_studio.errors import StudioError
 from cmn_studio.explain.views import Explanation, GradientFlow, Result
+from cmn_studio.explain.why_not_views import WhyNot
 from cmn_studio.studio.opened import Opened
 from cmn_studio.studio.views import Facts, Hit, Match, RegionView
 
@@ -89,6 +92,37 @@ class Asking(Opened):
         return explain(
             situation, query, semantics, budget, answer=answer, proofs=proofs, unfolded=unfolded
         )
+
+    def why_not(
+        self,
+        query: str,
+        image: str | None = None,
+        answer: str | None = None,
+        *,
+        facts: Facts = "modules",
+        semantics: str = "auto",
+    ) -> WhyNot:
+        """Why ``answer`` is missing or improbable; without it, why yes or every value is.
+
+        It need not be among the options. Without ``image``, this asks the knowledge alone.
+        """
+        from cmn_studio.explain.why_not import why_not
+        from cmn_studio.studio.corrections import read_answer
+
+        check_semantics(semantics)
+        situation = self._situation(image, facts).under(semantics)
+        can_be_expected = True
+        if answer := (answer or "").strip() or None:
+            try:
+                answer = read_answer(situation, situation.pose(query), answer)
+            except StudioError:
+                can_be_expected = False
+        labels = []
+        if image is not None and facts != "modules":
+            notes = self.store.annotations(self.store.sample(image).id)
+            labels = [t for t, holds in self._situations.labelling(notes).truths.items() if holds]
+        found = why_not(situation, query, answer, semantics, self._situations.program, labels)
+        return replace(found, can_be_expected=can_be_expected)
 
     def most_probable(
         self, image: str | None = None, observation: str | None = None, *, facts: Facts = "modules"

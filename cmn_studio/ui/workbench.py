@@ -19,6 +19,7 @@ from cmn_studio.ui.panels.region import RegionPanel
 from cmn_studio.ui.panels.stable_model import StableModelPanel
 from cmn_studio.ui.panels.steps import StepsPanel
 from cmn_studio.ui.panels.tree import TreePanel
+from cmn_studio.ui.panels.why_not import WhyNotPanel
 from cmn_studio.ui.state.studio import Studio
 from cmn_studio.ui.train.curves import CurvesPanel
 from cmn_studio.ui.train.outcome import OutcomePanel
@@ -42,6 +43,7 @@ class Workbench(QStackedWidget):
         self.knowledge = KnowledgePanel(studio, actions)
         self.answers = AnswersPanel(studio, actions)
         self.tree = TreePanel(studio)
+        self.why_not = WhyNotPanel(studio)
         self.gradients = GradientPanel(studio)
         self.suspects = SuspectsPanel(studio)
         self.stable = StableModelPanel(studio)
@@ -95,7 +97,7 @@ class Workbench(QStackedWidget):
         self.steps.setFixedHeight(self.steps.sizeHint().height())
         self._scene.setLayout(column(looking, self.steps))
         centre = splitter("centre", DOWN, (self._scene, 54), (Tabs(self.query, self.knowledge), 46))
-        reasons = Tabs(self.tree, self.gradients, self.suspects, self.stable)
+        reasons = Tabs(self.tree, self.why_not, self.gradients, self.suspects, self.stable)
         offer_stable = partial(reasons.bar.setTabVisible, reasons.bar.count() - 1)
         offer_stable(False)
         self.stable.relevance_changed.connect(offer_stable)

@@ -79,7 +79,7 @@ class AnswersPanel(QWidget):
         self._variables.say(", ".join(result.variables) if result else "")
         self.hints.say("\n".join(result.hints) if result else "", "warning")
         self.hints.setVisible(bool(result and result.hints))
-        nothing = "Nothing satisfies this query. Step through its goals to see where it fails."
+        nothing = "Nothing satisfies this query. The tab Why not shows where it fails."
         self.content.set_hint(absence(self._studio) or (nothing if result and not rows else ""))
         if result is None:
             self.method.say("")

@@ -38,7 +38,7 @@ class TreePanel(Page):
             return
         explanation = inspection.explanation
         tree = explanation.tree if explanation else None
-        nothing = "There is no proof to show. Step through the goals to see where the query fails."
+        nothing = "There is no proof to show. The tab Why not shows where the query fails."
         self.content.set_hint(
             absence(self._studio) or (nothing if explanation and not tree else "")
         )
