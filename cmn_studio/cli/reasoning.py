@@ -72,7 +72,7 @@ def explain(
     query: Query,
     image: Image = None,
     expected: Annotated[
-        str | None, Option(metavar="ANSWER", help="The right answer: lists the suspects.")
+        str | None, Option(metavar="ANSWER", help="The right answer: suspects, why not.")
     ] = None,
     proofs: Annotated[int, Option(min=1, help="Proofs to list for each node.")] = 3,
     facts: Facts = "modules",
@@ -85,7 +85,12 @@ def explain(
         why = project.explain(query, image, proofs=proofs, facts=facts, semantics=semantics)
         result, flow = why.result, None
         regions = project.regions(result.image, facts=facts) if result.image else ()
-        if expected is not None:
+        missing = None
+        if reports.may_be_missing(result, expected):
+            missing = project.why_not(
+                query, result.image, expected, facts=facts, semantics=semantics
+            )
+        if expected is not None and (missing is None or missing.can_be_expected):
             flow = project.gradient_flow(
                 query, result.image, expected, facts=facts, semantics=semantics
             )
@@ -99,6 +104,9 @@ def explain(
     lines = [*reports.result_lines(result), *reports.region_lines(regions)]
     lines += reports.step_lines(why.steps)
     lines += reports.tree_lines(why.tree) if why.tree else []
+    if missing and (missing.probability or 0) < reports.NEAR_ZERO:
+        data["why_not"] = missing
+        lines += reports.why_not_lines(missing)
     if flow:
         gradients = {key: value for key, value in vars(flow).items() if key != "suspects"}
         data |= {"suspects": flow.suspects, "gradients": gradients}

@@ -102,6 +102,7 @@ def _view(window: MainWindow) -> Menu:
         panel("query", "Query", "Ctrl+L"),
         panel("knowledge", "Knowledge", "Ctrl+K"),
         panel("tree", "Inference Tree", "Ctrl+3"),
+        panel("why_not", "Why Not", "Ctrl+7"),
         panel("gradients", "Gradient Flow", "Ctrl+4"),
         panel("suspects", "Suspects", "Ctrl+5"),
         replace(
