@@ -36,9 +36,13 @@ def with_own_output(command: Callable[..., None]) -> Callable[..., None]:
 def emit(as_json: bool, data: Mapping[str, object], lines: Iterable[str]) -> None:
     _close_bar()
     print(
-        json.dumps(data, allow_nan=False, default=_fields) if as_json else "\n".join(lines),
+        as_json_text(data) if as_json else "\n".join(lines),
         file=_results.get(),
     )
+
+
+def as_json_text(data: Mapping[str, object]) -> str:
+    return json.dumps(data, allow_nan=False, default=_fields)
 
 
 def note(text: str) -> None:

@@ -8,7 +8,8 @@ from typer import Argument, Option
 import cmn_studio as cmn
 from cmn_studio.cli import reports
 from cmn_studio.cli.options import Device, Facts, Folder, Image, Json, Query, Semantics
-from cmn_studio.cli.output import emit, note
+from cmn_studio.cli.output import as_json_text, emit, note
+from cmn_studio.studio.report.finding import HTML, Finding, ending_of
 from cmn_studio.syntax import asp
 from cmn_studio.words import counted, listed
 
@@ -75,40 +76,65 @@ def explain(
         str | None, Option(metavar="ANSWER", help="The right answer: suspects, why not.")
     ] = None,
     proofs: Annotated[int, Option(min=1, help="Proofs to list for each node.")] = 3,
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="Also write a report (.html) or the JSON (.json).")
+    ] = None,
     facts: Facts = "modules",
     semantics: Semantics = "auto",
     device: Device = None,
     as_json: Json = False,
 ) -> None:
     """Show why: attention per step, the inference tree, and what stands against an answer."""
+    from cmn_studio.studio.project_sharing import finding_of
+
+    if out:
+        ending_of(out, HTML, ".json")
     with cmn.Project(folder, device=device) as project:
         why = project.explain(query, image, proofs=proofs, facts=facts, semantics=semantics)
-        result, flow = why.result, None
-        regions = project.regions(result.image, facts=facts) if result.image else ()
-        missing = None
-        if reports.may_be_missing(result, expected):
-            missing = project.why_not(
-                query, result.image, expected, facts=facts, semantics=semantics
-            )
-        if expected is not None and (missing is None or missing.can_be_expected):
-            flow = project.gradient_flow(
-                query, result.image, expected, facts=facts, semantics=semantics
-            )
+        missing, image = None, why.result.image
+        if reports.may_be_missing(why.result, expected):
+            missing = project.why_not(query, image, expected, facts=facts, semantics=semantics)
+            expected = expected if missing.can_be_expected else None
+        finding = finding_of(project, why, expected, facts, semantics)
+        data, lines = _finding_data(finding), _finding_lines(finding)
+        if missing and (missing.probability or 0) < reports.NEAR_ZERO:
+            data["why_not"] = missing
+            lines += reports.why_not_lines(missing)
+        if out:
+            _save(project, out, finding, data)
+    emit(as_json, data, lines)
+
+
+def _save(project: "cmn.Project", out: Path, finding: Finding, data: dict[str, object]) -> None:
+    from cmn_studio.studio.project_sharing import write_file, write_report
+
+    if out.suffix.lower() == HTML:
+        written = write_report(project, out, finding)
+    else:
+        text = as_json_text(data)
+        written = write_file(project, out, f"{text}\n".encode())
+    note("; ".join((f"Wrote {out}", *written.notes)))
+
+
+def _finding_data(finding: Finding) -> dict[str, object]:
+    why, result = finding.explanation, finding.explanation.result
     data = {
         "answers": [{**vars(answer), "image": result.image} for answer in result.answers],
         **reports.summary(result),
-        "regions": regions,
+        "regions": finding.regions,
         "steps": why.steps,
         "tree": why.tree or {"root": None, "nodes": {}, "method": result.method},
     }
-    lines = [*reports.result_lines(result), *reports.region_lines(regions)]
-    lines += reports.step_lines(why.steps)
-    lines += reports.tree_lines(why.tree) if why.tree else []
-    if missing and (missing.probability or 0) < reports.NEAR_ZERO:
-        data["why_not"] = missing
-        lines += reports.why_not_lines(missing)
-    if flow:
+    if flow := finding.flow:
         gradients = {key: value for key, value in vars(flow).items() if key != "suspects"}
         data |= {"suspects": flow.suspects, "gradients": gradients}
-        lines += reports.flow_lines(flow)
-    emit(as_json, data, lines)
+    return data
+
+
+def _finding_lines(finding: Finding) -> list[str]:
+    why = finding.explanation
+    lines = [*reports.result_lines(why.result), *reports.region_lines(finding.regions)]
+    lines += reports.step_lines(why.steps)
+    lines += reports.tree_lines(why.tree) if why.tree else []
+    lines += reports.flow_lines(finding.flow) if finding.flow else []
+    return lines

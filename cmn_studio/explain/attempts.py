@@ -144,6 +144,10 @@ class Attempts:
             return finding
         instead = self._instead(goal)
         ways = list(self._ways(goal, len(instead)))
+        if finding.status != "failed":
+            # It has proofs, only weak ones. A fact that no one ever stated is not what it lacks.
+            whole = [way for way in ways if all(each.atom for each in way.walk.tried)]
+            ways = whole if whole or finding.source else ways
         attempts = self._closest(ways, most, (*above, variant))
         return replace(finding, instead=instead[:_MOST_RIVALS], attempts=attempts)
 

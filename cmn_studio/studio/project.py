@@ -22,8 +22,8 @@ from cmn_studio.project.importing import import_paths
 from cmn_studio.project.records import ImportReport
 from cmn_studio.project.store import Store
 from cmn_studio.studio.opened import PathLike
-from cmn_studio.studio.project_asking import Asking
 from cmn_studio.studio.project_learning import Learning
+from cmn_studio.studio.project_sharing import Sharing
 from cmn_studio.studio.views import Facts
 from cmn_studio.syntax.atomese import Implied
 
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from cmn_studio.studio.concepts import Concepts, Neighbourhood
 
 
-class Project(Asking, Learning):
+class Project(Sharing, Learning):
     """Use one object from one thread. It notices what other threads and processes change.
 
     Methods that reason import torch when they are called, so that the others stay quick.

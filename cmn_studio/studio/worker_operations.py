@@ -8,20 +8,23 @@ from threading import Event, Lock
 from typing import Any
 
 from cmn_studio.errors import StudioError
+from cmn_studio.explain.views import Explanation
 from cmn_studio.files import read_text
 from cmn_studio.progress import Progress, checkpoint, report
 from cmn_studio.project import commands
 from cmn_studio.project.layout import knowledge_path
-from cmn_studio.project.records import Question
+from cmn_studio.project.records import ExportReport, Question
 from cmn_studio.project.store import Store
 from cmn_studio.studio import worker_photos
 from cmn_studio.studio.knowledge_files import LONGEST_EDITED, Unsent, stamps
 from cmn_studio.studio.project import Project
+from cmn_studio.studio.project_sharing import finding_of, write_report
+from cmn_studio.studio.report.finding import HTML, ending_of
 from cmn_studio.studio.worker_faults import at_its_cause
 from cmn_studio.studio.worker_messages import Begun, Call, Lane
 from cmn_studio.studio.worker_views import Catalogue, Opening, Overview, source_of
 
-_WITH_TORCH = ("correct", "draw_box", "move_box", "name_box", "delete_box", "export")
+_WITH_TORCH = ("correct", "draw_box", "move_box", "name_box", "delete_box", "export", "report_of")
 """The operations that load torch although their lane does not reason."""
 _ONCE_ONLY = (
     *("correct", "delete_correction", "delete_query", "keep", "undo", "redo"),
@@ -177,11 +180,19 @@ def problems(project: Project, drafts: Mapping[str, str]) -> list[StudioError]:
     return [at_its_cause(problem, drafts) for problem in project.problems(drafts)]
 
 
+def report_of(
+    project: Project, out: Path, why: Explanation, expected: str | None, **reasoning: Any
+) -> ExportReport:
+    ending_of(out, HTML)
+    return write_report(project, out, finding_of(project, why, expected, **reasoning))
+
+
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "opening": opening,
     "retrieve": worker_photos.retrieve,
     "predictions": predictions,
     "problems": problems,
+    "report_of": report_of,
 }
 
 _COMMANDS: dict[str, Callable[..., Any]] = {

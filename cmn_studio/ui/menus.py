@@ -15,6 +15,7 @@ from cmn_studio.ui.atomese_dialog import AtomeseExport
 from cmn_studio.ui.knowledge_menu import knowledge_menu
 from cmn_studio.ui.learning_menus import correct_menu, train_menu
 from cmn_studio.ui.photo_menus import boxes_menu, file_menu, gallery_commands
+from cmn_studio.ui.sharing import Sharing
 from cmn_studio.ui.style import theme
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 
 def menus(window: MainWindow) -> list[Menu]:
     builders = (
-        file_menu,
+        _file,
         _edit,
         _view,
         _go,
@@ -35,6 +36,12 @@ def menus(window: MainWindow) -> list[Menu]:
         _help,
     )
     return [build(window) for build in builders]
+
+
+def _file(window: MainWindow) -> Menu:
+    menu = file_menu(window)
+    *before, separator, quitting = menu.entries
+    return replace(menu, entries=[*before, *Sharing(window).commands(), separator, quitting])
 
 
 def _edit(window: MainWindow) -> Menu:

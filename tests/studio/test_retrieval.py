@@ -301,3 +301,9 @@ def test_a_shared_grounding_explains_under_the_stored_names(tmp_path, query):
     for answer in (None, "o2"):
         expected = explain(own, query, "auto", None, answer=answer, proofs=2, unfolded={})
         assert project.explain(query, "0.png", answer=answer, proofs=2) == expected
+
+
+def test_why_not_blames_a_module_and_not_a_link_that_nobody_stated(small):
+    why = small[0].why_not("name(o0, animal), name(o0, vehicle), attr(o0, red)", "0.png", "yes")
+    assert "_net" in why.summary
+    assert "is_a" not in why.summary

@@ -9,11 +9,11 @@ from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QWidget
 
 from cmn_studio.explain.views import FactGradient, GradientFlow, ParameterGradient, RuleGradient
+from cmn_studio.studio.numbers import counted, gradient_text, probability_text, size_text
 from cmn_studio.ui.graphs.card import Card, Content
 from cmn_studio.ui.graphs.card_view import CardView
 from cmn_studio.ui.graphs.edge import Stroke, curve, elbows
 from cmn_studio.ui.graphs.footer import Note
-from cmn_studio.ui.graphs.numbers import counted, gradient_text, probability_text, size_text
 
 FIRST_SHOWN = {"rule": 2, "fact": 5}
 _PAGE = 10

@@ -8,12 +8,12 @@ from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QWidget
 
 from cmn_studio.explain.views import Proof, Tree, TreeNode
+from cmn_studio.studio.numbers import counted, probability_text
+from cmn_studio.studio.outline import PAGE, Folding, Row, outline
 from cmn_studio.ui.graphs.card import Card, Content
 from cmn_studio.ui.graphs.card_view import CardView
 from cmn_studio.ui.graphs.edge import Stroke, elbows
 from cmn_studio.ui.graphs.footer import Note
-from cmn_studio.ui.graphs.numbers import counted, probability_text
-from cmn_studio.ui.graphs.outline import PAGE, Folding, Row, outline
 
 DOUBTFUL = 0.8
 """A node that supports its parent less than this is set in bold."""

@@ -7,8 +7,8 @@ from PySide6.QtTest import QTest
 
 from cmn_studio.errors import Position
 from cmn_studio.explain.views import Proof, Tree, TreeNode
+from cmn_studio.studio.numbers import probability_text
 from cmn_studio.ui.graphs import TreeView
-from cmn_studio.ui.graphs.numbers import probability_text
 from tests.ui.graphs.pointer import card, click, record, shown, titles
 
 PLACE = Position("rules.pl", 3, 1)

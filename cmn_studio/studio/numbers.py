@@ -1,4 +1,4 @@
-"""Numbers as the graphs print them."""
+"""Numbers as the graphs and reports print them."""
 
 import math
 

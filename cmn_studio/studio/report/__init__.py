@@ -1,0 +1,1 @@
+"""An explanation as one HTML file that needs nothing else."""
