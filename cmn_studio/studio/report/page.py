@@ -126,7 +126,7 @@ def _attended(step: Step) -> dict[str, float]:
 def _regions(shown: Sequence[RegionView], count: int, pictures: Pictures) -> Element:
     rows = (
         (
-            tag("span.fact", pictures.crops([region.name]), f"{region.name} {region.caption}"),
+            tag("span.fact", pictures.crops([region.name]), number(region.name), region.caption),
             " · ".join(_belief(concept) for concept in region.concepts if concept.options),
         )
         for region in shown
