@@ -20,7 +20,9 @@ from cmn_studio.explain.views import (
     RuleGradient,
     Suspect,
 )
+from cmn_studio.logic.bookkeeping import SHARE
 from cmn_studio.logic.clauses import Clause
+from cmn_studio.logic.terms import indicator
 from cmn_studio.modules.devices import threads_for
 from cmn_studio.modules.learnable import MODUS_PONENS, RULE_WEIGHTS
 from cmn_studio.modules.situation import Situation
@@ -124,7 +126,8 @@ def _inference(situation: Situation, posed: Posed, target: Atom, semantics: str)
 
 
 def _can_be_wrong(situation: Situation, choice: Choice) -> bool:
-    return not (choice.is_geometry or situation.labelling.allowed(choice))
+    is_divisor = indicator(choice.atoms[0])[0] == SHARE
+    return not (is_divisor or choice.is_geometry or situation.labelling.allowed(choice))
 
 
 def _fact(situation: Situation, belief: Belief) -> FactGradient:

@@ -12,6 +12,8 @@ UNVALUED: Indicator = ("$unvalued", 1)
 """Holds of anything, with the truth value of a node that was given none."""
 STORED = "$stored "
 """Before a predicate's name: its links that are stored with a strength, as certain facts."""
+SHARE = "$share"
+"""Divides a world among its stable models."""
 STATED = "$stated "
 """Before the name of one of ``LINKS``: those that are neither deduced nor inverted."""
 LINKS = {"is_a": "concept", "implies": "predicate"}

@@ -181,3 +181,9 @@ def test_yes_no_and_does_not_apply_share_one_whole(project, semantics):
     commands.write_knowledge(project.store, "c.lp", "0.6 h. 0.3 g. :- g.")
     (result,) = project.ask("h", SAMPLE, semantics=semantics)
     assert sum(o.probability for o in result.options) + result.inapplicable == pytest.approx(1)
+
+
+def test_the_divisor_is_no_suspect(tmp_path):
+    with cmn.Project.create(tmp_path / "coin") as own:
+        commands.write_knowledge(own.store, "coin.lp", "@0.6 heads. {p; q} :- heads.")
+        assert [each.term for each in own.gradient_flow("p", None, "yes").suspects] == ["heads"]

@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from fractions import Fraction
 from itertools import pairwise
 
+from cmn_studio.logic.bookkeeping import SHARE
 from cmn_studio.logic.clauses import Clause
 from cmn_studio.logic.terms import Real, Struct, Term
 
@@ -44,6 +45,6 @@ def _shares(component: int, widths: Sequence[Fraction]) -> tuple[list[Clause], S
 
 
 def _choice(widths: Sequence[Fraction], component: int, block: int) -> Clause:
-    heads = tuple(Struct("$share", (component, block, place)) for place in range(len(widths)))
+    heads = tuple(Struct(SHARE, (component, block, place)) for place in range(len(widths)))
     total = sum(widths)
     return Clause(heads, None, tuple(Real(width / total) for width in widths))
