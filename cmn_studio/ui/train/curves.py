@@ -53,6 +53,8 @@ class CurvesPanel(QWidget):
         self._schedule()
 
     def _schedule(self) -> None:
+        if not self._training.points and not self.content.hint:
+            self._redraw()  # An earlier run's curves must not be seen, however briefly.
         if self.isVisible() and not self._soon.isActive():
             self._soon.start()
 
