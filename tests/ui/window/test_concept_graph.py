@@ -77,7 +77,8 @@ def test_links_are_added_behind_unsaved_text_removed_and_undone(weather, graph, 
     weather.type("pet")
     editor.insertPlainText("% typed\n")
     press("Return")
-    wait_until(lambda: "pet" in at(graph, "dog"))
+    # The graph and the editor hear of the edit through different lanes.
+    wait_until(lambda: "pet" in at(graph, "dog") and "pet)" in editor.text())
     linked = "% typed\n" + ANIMALS.replace("dog, dog).\n", "dog, dog).\nis_a(dog, pet).\n")
     assert file.read_text() == editor.text() == linked
     select(graph, "puppy")
