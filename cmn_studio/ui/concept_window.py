@@ -12,6 +12,7 @@ from cmn_studio.ui import wording
 from cmn_studio.ui.actions import Actions, Command, Menu
 from cmn_studio.ui.cards import Notice
 from cmn_studio.ui.graphs.concept_view import ConceptView
+from cmn_studio.ui.history_commands import history_commands
 from cmn_studio.ui.panels.links import LinkBar, LinkList
 from cmn_studio.ui.state.concepts import Browsing
 from cmn_studio.ui.state.studio import Studio
@@ -151,7 +152,7 @@ class ConceptWindow(QMainWindow):
         self.search.selectAll()
 
     def _menus(self) -> list[Menu]:
-        browsing, studio, workspace = self.browsing, self._studio, self._studio.workspace
+        browsing, studio = self.browsing, self._studio
 
         def chosen() -> object:
             return not (browsing.is_loading or browsing.error) and self.links.link
@@ -184,24 +185,7 @@ class ConceptWindow(QMainWindow):
             Command("close", "Close", self.close, ("Ctrl+W",)),
         ]
         edit = [
-            Command(
-                "undo",
-                "Undo",
-                studio.undo,
-                ("Ctrl+Z",),
-                "undo",
-                lambda: workspace.overview.undo or workspace.is_editing,
-                subject=lambda: workspace.overview.undo,
-            ),
-            Command(
-                "redo",
-                "Redo",
-                workspace.redo,
-                ("Ctrl+Shift+Z", "Ctrl+Y"),
-                "redo",
-                lambda: workspace.overview.redo or workspace.is_editing,
-                subject=lambda: workspace.overview.redo,
-            ),
+            *history_commands(studio),
             None,
             Command("link", "Add a Link…", self.adding.open, ("Ctrl+L", "+"), "plus"),
             Command(

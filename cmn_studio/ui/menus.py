@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QLineEdit, QPlainTextEdit
 from cmn_studio.ui import dialogs
 from cmn_studio.ui.actions import Command, Menu
 from cmn_studio.ui.atomese_dialog import AtomeseExport
+from cmn_studio.ui.history_commands import history_commands
 from cmn_studio.ui.knowledge_menu import knowledge_menu
 from cmn_studio.ui.learning_menus import correct_menu, train_menu
 from cmn_studio.ui.photo_menus import boxes_menu, file_menu, gallery_commands
@@ -59,25 +60,7 @@ def _edit(window: MainWindow) -> Menu:
         )
 
     entries = [
-        Command(
-            "undo",
-            "Undo",
-            studio.undo,
-            ("Ctrl+Z",),
-            "undo",
-            # An edit on its way can be undone too, since the undo queues behind it.
-            lambda: workspace.overview.undo or workspace.is_editing or studio.knowledge.drafts,
-            subject=lambda: workspace.overview.undo,
-        ),
-        Command(
-            "redo",
-            "Redo",
-            workspace.redo,
-            ("Ctrl+Shift+Z", "Ctrl+Y"),
-            "redo",
-            lambda: workspace.overview.redo or workspace.is_editing,
-            subject=lambda: workspace.overview.redo,
-        ),
+        *history_commands(studio),
         None,
         Command("new_file", "New Knowledge File…", new_file, (), "plus", lambda: workspace.folder),
         None,

@@ -56,7 +56,7 @@ class StableModelPanel(Page):
     def _refresh(self) -> None:
         if not self.isVisible():
             return
-        model, error = self.search.model, self.search.error
+        model, error = self.search.found, self.search.error
         found = model if model and model.found else None
         self.caveats.say("\n".join(found.caveats) if found else "")
         self.caveats.setVisible(bool(found and found.caveats))

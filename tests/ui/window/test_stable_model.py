@@ -15,12 +15,12 @@ def test_an_overruled_fact_lights_up_its_region(user, tmp_path):
     user.settle()
     user.press("Ctrl+6")
     panel = user.bench.stable
-    wait_until(lambda: panel.search.model)
+    wait_until(lambda: panel.search.found)
     assert [row.title for row in panel.overruled.rows] == ["Nothing is overruled"]
 
     user.inspection.choose_option("yes")
     user.click(panel.given)
-    wait_until(lambda: panel.search.model and panel.search.model.overruled)
+    wait_until(lambda: panel.search.found and panel.search.found.overruled)
     assert "total(18)" in [row.title for row in panel.atoms.rows]
     user.click_row(panel.overruled, 0)
     assert panel.overruled.rows[0].title == "digit_net(0,digits(0),9)"
@@ -42,7 +42,7 @@ def test_a_get_is_observed_and_a_digit_s_key_is_itself(user, tmp_path):
     panel = user.bench.stable
     user.inspection.choose_option("18")
     user.click(panel.given)
-    wait_until(lambda: panel.search.model and "total(18)" in panel.search.model.atoms)
+    wait_until(lambda: panel.search.found and "total(18)" in panel.search.found.atoms)
     user.click_row(panel.overruled, 0)
     for key in "90":
         user.press(key)
